@@ -67,7 +67,7 @@ def rank(
     data: Trials | Network,
     criterion: Criterion,
     *,
-    evidence: Evidence | None = None,
+    evidence: Evidence = "network",
     multiarm: str = "raw",
     pseudo: float = 0.5,
     reference: str | None = None,
@@ -79,8 +79,7 @@ def rank(
 
     Args:
         data: Trials, whose network is then fitted natively, or a fitted network.
-        evidence: Take preferences from each "study" or from the "network" estimates. The default
-            follows `data`.
+        evidence: Take preferences from the "network" estimates, or from each "study".
         multiarm: Judge multi-arm studies by their "raw" or their "adjusted" standard errors.
         pseudo: The penalty. 0 gives the plain maximum-likelihood estimate, where that exists.
         reference: For ability ratios and forest plots. By default a placebo or control, else the
@@ -90,7 +89,6 @@ def rank(
     """
     _require(data, Trials | Network, "rank() takes the result of read_trials() or fit_network()")
     trials = data if isinstance(data, Trials) else data.trials
-    evidence = evidence or ("study" if isinstance(data, Trials) else "network")
     settings = settle(trials, criterion, evidence, multiarm, pseudo, reference, seed)
     network = fit_native(data) if isinstance(data, Trials) else data
     return analyse(network, criterion, settings, _names(covariates), robustness)

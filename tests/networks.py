@@ -19,7 +19,9 @@ def random_trials(seed, treatments=5, studies=20, measure="OR", **shape):
 
 @cache
 def published(name):
-    return nm.rank(published_trials(name), HIGHER if name == "antidepressants" else LOWER)
+    return nm.rank(
+        published_trials(name), HIGHER if name == "antidepressants" else LOWER, evidence="study"
+    )
 
 
 def trials_with(*results, **covariates):

@@ -34,7 +34,7 @@ TOLERANCES = {
 
 def rank(arms):
     trials = nm.read_trials(arms[["study", "treatment", "events", "n"]], "OR")
-    return nm.rank(trials, CRITERION, robustness=False)
+    return nm.rank(trials, CRITERION, evidence="study", robustness=False)
 
 
 def seeded_networks():

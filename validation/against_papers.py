@@ -11,7 +11,9 @@ EXPLAINED = {"antidepressants": 0, "antihypertensives": 4}
 def main():
     rows = []
     for name, criterion in ranking.CRITERIA.items():
-        cells = ranking.compared_cells(name, nm.rank(published_trials(name), criterion))
+        cells = ranking.compared_cells(
+            name, nm.rank(published_trials(name), criterion, evidence="study")
+        )
         agrees = ~cells["differs"]
         rows.append(("Evrenoglou", name, cells["gap"], agrees, ranking.TOLERANCE, EXPLAINED[name]))
     for kind, cells in accuracy.compare(accuracy.published_fits()).groupby("kind"):

@@ -64,7 +64,7 @@ def beside_netmeta(folder):
 
 
 def beside_plackettluce():
-    ranking = nm.rank(published_trials("antidepressants"), CRITERION)
+    ranking = nm.rank(published_trials("antidepressants"), CRITERION, evidence="study")
     rule = CRITERION.for_evidence("study", ranking.trials.measure)
     preferences = preferences_from(ranking.network, "study", rule, "raw", 0.5)
     pairs, outcome = preferences.pairs, preferences.outcome
@@ -79,7 +79,7 @@ def beside_plackettluce():
     each = seconds_of(lambda: davidson.fit(pairs, batch, 0.5), 5) / BATCH
     yield row("A Davidson fit in a batch of 2,000", each, "PlackettLuce()", theirs, 100)
 
-    planted = nm.rank(nm.read_trials(PLANTED, "OR"), CRITERION)
+    planted = nm.rank(nm.read_trials(PLANTED, "OR"), CRITERION, evidence="study")
     covariates = planted.trials.covariates
     ours = seconds_of(lambda: nm.partition(planted, list(covariates.columns[1:])), 10)
     theirs = run_r(

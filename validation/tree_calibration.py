@@ -52,7 +52,7 @@ def splitting_rate(design: Design, covariates_of, runs, odds_ratio=1.0):
     """The share of runs in which the root splits. The planted effect favours the most studied
     treatment, by `odds_ratio`, in the studies where x is positive."""
     rng = np.random.default_rng(1)
-    template = nm.rank(design.trials, CRITERION, robustness=False)
+    template = nm.rank(design.trials, CRITERION, evidence="study", robustness=False)
     rule = CRITERION.for_evidence("study", design.trials.measure)
     favoured = design.treatment == np.bincount(design.treatment).argmax()
     splits = 0

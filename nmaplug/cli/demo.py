@@ -40,7 +40,7 @@ def demo(output: Path) -> None:
             arms[list(columns)].rename(columns=columns).convert_dtypes().to_csv(file, index=False)
         trials = nm.read_trials(file, "OR")
         criterion = nm.Criterion(mcid=1.2, better="lower")
-    ranking = nm.rank(nm.fit_network(trials), criterion, evidence="study")
+    ranking = nm.rank(nm.fit_network(trials), criterion)
     deliver(ranking, output / "ranking", formats)
 
     say("\nMMSE and MoCA for cognitive impairment after stroke (Owen et al. 2018)\n")

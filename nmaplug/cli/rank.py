@@ -41,10 +41,10 @@ def _levels(ctx: click.Context, _: click.Parameter, given: tuple[str, ...]) -> d
 @trial_options
 @click.option(
     "--evidence",
-    type=_choice("study", "network"),
-    default="study",
+    type=_choice("network", "study"),
+    default="network",
     show_default=True,
-    help="Take preferences from each study, or from the network estimates.",
+    help="Take preferences from the network estimates, or from each study.",
 )
 @click.option(
     "--rule",

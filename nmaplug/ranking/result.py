@@ -204,6 +204,9 @@ class Ranking(Summarised):
     def abilities(self) -> pd.DataFrame:
         return self.hierarchy.abilities
 
+    def hierarchy_from(self, evidence: Evidence) -> Hierarchy:
+        return self.hierarchy if self.hierarchy.evidence == evidence else self.other_hierarchy
+
     @property
     def notes(self) -> tuple[Note, ...]:
         """Every note, from reading the data to growing the tree."""

@@ -93,7 +93,10 @@ def firmness(ranking: Ranking) -> str:
 
 
 def summarise_tree(tree: Tree, with_notes: bool = True) -> str:
-    lines = [f"Subgroups by {listing(tree.covariates)} (resampled tests at {tree.alpha:g}):"]
+    lines = [
+        f"Subgroups by {listing(tree.covariates)}, from study results "
+        f"(resampled tests at {tree.alpha:g}):"
+    ]
     depth: dict[object, int] = {}
     for node in tree.nodes.to_dict("records"):
         depth[node["node"]] = depth.get(node["parent"], 0) + 1

@@ -52,7 +52,7 @@ def context() -> dict[str, Any]:
             warnings.warn(f"The {name} are left out. {error}", NmaplugWarning, stacklevel=2)
             parts[name] = {"missing": str(error)}
             continue
-        ranking = api.rank(trials, criterion)
+        ranking = api.rank(trials, criterion, evidence="study")
         cells = compared_cells(name, ranking)
         parts[name] = {
             "missing": None,
@@ -104,18 +104,22 @@ def _shares(ranking: Ranking) -> "pd.Series[float]":
 
 def _antidepressants(ranking: Ranking) -> dict[str, Any]:
     trials, criterion = with_paper_covariates(ranking.trials), CRITERIA["antidepressants"]
-    adjusted = api.rank(trials, criterion, multiarm="adjusted", robustness=False)
-    as_printed = api.rank(trials, Criterion(roe=(0.85, 1.2), better="higher"), robustness=False)
+    adjusted = api.rank(trials, criterion, evidence="study", multiarm="adjusted", robustness=False)
+    as_printed = api.rank(
+        trials, Criterion(roe=(0.85, 1.2), better="higher"), evidence="study", robustness=False
+    )
     chances = ranking.hierarchy.pair_probabilities.set_index(["treatment1", "treatment2"])
     direct = trials.contrasts.query("treatment2 == 'vortioxetine'").iloc[0]
     nu = ranking.hierarchy.nu or 0.0
-    main = api.rank(trials, criterion, robustness=False)
+    main = api.rank(trials, criterion, evidence="study", robustness=False)
     return {
         "shares": _shares(ranking),
         "adjusted": adjusted,
         "adjusted_shares": _shares(adjusted),
         "changed_by_range": (as_printed.preferences != main.preferences)["outcome"].sum(),
-        "plain_nu": api.rank(trials, criterion, pseudo=0, robustness=False).hierarchy.nu,
+        "plain_nu": api.rank(
+            trials, criterion, evidence="study", pseudo=0, robustness=False
+        ).hierarchy.nu,
         "tie": chances.loc[("bupropion", "escitalopram"), "p_tie"],
         "largest_tie": nu / (2 + nu),
         "direct": np.exp(direct["effect"] + np.array([0, -Z95, Z95]) * direct["se"]),
@@ -124,7 +128,7 @@ def _antidepressants(ranking: Ranking) -> dict[str, Any]:
 
 
 def _antihypertensives(ranking: Ranking) -> dict[str, Any]:
-    exact = api.rank(ranking.trials, Criterion(mcid=1.2, better="lower"))
+    exact = api.rank(ranking.trials, Criterion(mcid=1.2, better="lower"), evidence="study")
     assert exact.mcid_path is not None
     points = exact.mcid_path.tipping_points
     return {

@@ -19,8 +19,8 @@ the name of a file. For \code{plot}, a result.}
 ratio. Give this or \code{roe = c(low, high)}.}
 \item{better}{\code{"higher"} or \code{"lower"}: which values of the outcome are better.}
 \item{...}{Options of \code{nmaplug rank}, with \code{_} for \code{-}: \code{measure = "OR"},
-\code{evidence = "network"}, \code{by = c("age", "rob")}, \code{column = c(events = "r")},
-\code{merge = c(old = "new")}, \code{robustness = FALSE}. Evidence is \code{"study"} by default,
+\code{evidence = "study"}, \code{by = c("age", "rob")}, \code{column = c(events = "r")},
+\code{merge = c(old = "new")}, \code{robustness = FALSE}. Evidence is \code{"network"} by default,
 also for a fit. Data are fitted by the native engine. For \code{plot}, graphical parameters.}
 \item{dir}{The result folder. The default lasts only as long as the R session.}
 }

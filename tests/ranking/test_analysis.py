@@ -11,7 +11,7 @@ from validation.simulate import random_arms
 @pytest.mark.shared
 def test_tables_1_and_2_are_reproduced_but_for_four_cells():
     cells = pd.concat(
-        compared_cells(name, nm.rank(published_trials(name), criterion))
+        compared_cells(name, nm.rank(published_trials(name), criterion, evidence="study"))
         for name, criterion in CRITERIA.items()
     ).set_index(["treatment", "metric"])
     assert len(cells) == 144
@@ -25,7 +25,9 @@ def test_tables_1_and_2_are_reproduced_but_for_four_cells():
 
 @pytest.mark.shared
 def test_adjusted_errors_put_escitalopram_first():
-    ranking = nm.rank(published("antidepressants").trials, HIGHER, multiarm="adjusted")
+    ranking = nm.rank(
+        published("antidepressants").trials, HIGHER, evidence="study", multiarm="adjusted"
+    )
     assert ranking.hierarchy.wins == 19
     assert list(ranking.abilities["treatment"][:2]) == ["escitalopram", "bupropion"]
     assert list(ranking.abilities["share"][:2]) == pytest.approx([0.221, 0.195], abs=0.0005)
@@ -58,7 +60,7 @@ def test_reversing_the_outcome_with_the_direction_changes_no_rank(evidence):
 
 
 def test_only_ties_give_no_hierarchy_but_keep_the_metrics():
-    ranking = nm.rank(trials_with("A=B", "B=C", "A=C"), HIGHER)
+    ranking = nm.rank(trials_with("A=B", "B=C", "A=C"), HIGHER, evidence="study")
     assert ranking.abilities.empty
     assert ranking.uncertainty is None
     assert "There is no hierarchy" in str(ranking)
@@ -83,6 +85,6 @@ def test_faulty_options_are_refused(options, message):
 
 
 def test_a_notebook_shows_labels_as_text():
-    shown = nm.rank(trials_with("<b&>B"), HIGHER)._repr_html_()
+    shown = nm.rank(trials_with("<b&>B"), HIGHER, evidence="study")._repr_html_()
     assert "&lt;b&amp;" in shown
     assert "<b&" not in shown

@@ -32,7 +32,9 @@ def test_outcomes_follow_equations_1_to_3(effect, se, low, high, name):
 def test_an_effect_on_the_limit_is_a_tie_however_it_rounds():
     events = [4000, 3000, 3000, 2000, 3001, 2000]
     arms = pd.DataFrame({"study": list("112233"), "t": list("ABABAB"), "r": events, "n": 10000})
-    ranking = nm.rank(nm.read_trials(arms, "RD"), nm.Criterion(mcid=0.1, better="higher"))
+    ranking = nm.rank(
+        nm.read_trials(arms, "RD"), nm.Criterion(mcid=0.1, better="higher"), evidence="study"
+    )
     assert list(ranking.preferences["outcome"]) == ["tie", "tie", "treatment1"]
     assert ranking.mcid_path.intervals["mcid_from"].nunique() == 3
 
@@ -48,8 +50,13 @@ def test_an_asymmetric_range_reads_pairs_in_the_stated_order():
         }
     )
     criterion = nm.Criterion(roe=(-0.5, 0.1), better="higher")
-    assert nm.rank(nm.read_trials(pairs, "MD"), criterion).hierarchy.wins == 2
-    assert nm.rank(nm.read_trials(pairs, "MD", order=["B", "A"]), criterion).hierarchy.wins == 0
+    assert nm.rank(nm.read_trials(pairs, "MD"), criterion, evidence="study").hierarchy.wins == 2
+    assert (
+        nm.rank(
+            nm.read_trials(pairs, "MD", order=["B", "A"]), criterion, evidence="study"
+        ).hierarchy.wins
+        == 0
+    )
 
 
 @pytest.mark.parametrize(
@@ -79,20 +86,22 @@ def test_a_faulty_criterion_is_refused(options, measure, message):
 
 
 def test_an_mcid_below_one_is_read_as_its_reciprocal_with_a_note():
-    ranking = nm.rank(random_trials(1), nm.Criterion(mcid=0.8, better="higher"))
+    ranking = nm.rank(random_trials(1), nm.Criterion(mcid=0.8, better="higher"), evidence="study")
     assert ranking.settings.roe == pytest.approx((0.8, 1.25))
     assert "read as the range 0.8 to 1.25" in str(ranking)
 
 
 def test_a_range_that_holds_every_effect_is_flagged():
-    ranking = nm.rank(trials_with("A>B", "B>C"), nm.Criterion(mcid=5, better="higher"))
+    ranking = nm.rank(
+        trials_with("A>B", "B>C"), nm.Criterion(mcid=5, better="higher"), evidence="study"
+    )
     assert "holds every estimate" in str(ranking)
 
 
 def test_an_mcid_in_far_smaller_units_is_flagged():
     trials = nm.read_trials(CASES / "13_large_units.csv", "MD")
     for mcid, flagged in ((1.2, True), (1.2e6, False), (0, False)):
-        ranking = nm.rank(trials, nm.Criterion(mcid=mcid, better="lower"))
+        ranking = nm.rank(trials, nm.Criterion(mcid=mcid, better="lower"), evidence="study")
         assert ("far narrower" in str(ranking)) == flagged
 
 
@@ -113,5 +122,5 @@ def test_a_users_own_function_can_restate_the_strict_rule(evidence):
 
 def test_the_default_rule_follows_the_evidence():
     trials = random_trials(2)
-    assert nm.rank(trials, HIGHER).settings.rule == "strict"
-    assert nm.rank(nm.fit_network(trials, engine="native"), HIGHER).settings.rule == "relaxed"
+    assert nm.rank(trials, HIGHER, evidence="study").settings.rule == "strict"
+    assert nm.rank(trials, HIGHER).settings.rule == "relaxed"

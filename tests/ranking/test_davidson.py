@@ -29,7 +29,9 @@ from validation import against_mtrank
 def test_published_networks_match_plackettluce(network, mcid, better):
     reference = pd.read_csv(REFERENCE / "ranking_plackettluce.csv")
     reference = reference[(reference["network"] == network) & (reference["mcid"] == mcid)]
-    hierarchy = nm.rank(published_trials(network), nm.Criterion(mcid=mcid, better=better)).hierarchy
+    hierarchy = nm.rank(
+        published_trials(network), nm.Criterion(mcid=mcid, better=better), evidence="study"
+    ).hierarchy
     ours = hierarchy.abilities.set_index("treatment").loc[reference["treatment"]]
     columns = ["log_ability", "se", "share"]
     assert_allclose(ours[columns], reference[columns], rtol=0, atol=1e-6)
@@ -53,11 +55,13 @@ def test_200_networks_match_the_pinned_results_of_plackettluce_and_mtrank():
 def test_the_plain_estimate_exists_for_the_published_networks(name, nu):
     ranking = published(name)
     criterion = nm.Criterion(mcid=1.2, better=ranking.settings.better)
-    assert nm.rank(ranking.trials, criterion, pseudo=0).hierarchy.nu == pytest.approx(nu, abs=0.005)
+    assert nm.rank(
+        ranking.trials, criterion, evidence="study", pseudo=0
+    ).hierarchy.nu == pytest.approx(nu, abs=0.005)
 
 
 def test_the_plain_estimate_maximises_equation_9():
-    ranking = nm.rank(random_trials(5, studies=60, spread=0.15), HIGHER, pseudo=0)
+    ranking = nm.rank(random_trials(5, studies=60, spread=0.15), HIGHER, evidence="study", pseudo=0)
     coded, outcome = ranking.trials.coded, ranking.preferences["outcome"].to_numpy()
 
     def deviance(free):
@@ -117,7 +121,7 @@ def test_a_batch_equals_its_fits_one_by_one_from_any_start(outcomes, pseudo):
 
 
 def test_with_no_tie_the_model_is_bradley_terry():
-    ranking = nm.rank(trials_with("A>B", "A>B", "A>B", "B>A"), HIGHER, pseudo=0)
+    ranking = nm.rank(trials_with("A>B", "A>B", "A>B", "B>A"), HIGHER, evidence="study", pseudo=0)
     assert ranking.hierarchy.nu == 0
     assert_allclose(ranking.abilities["share"], [0.75, 0.25])
     # The share's limits are then those of a binomial proportion, on the logit scale.
@@ -130,17 +134,19 @@ def test_with_no_tie_the_model_is_bradley_terry():
 
 def test_an_infinite_plain_estimate_names_the_treatments_at_fault():
     trials = trials_with("A>B", "A>C", "B=C", "B>C", "C>B")
-    plain = nm.rank(trials, HIGHER, pseudo=0)
+    plain = nm.rank(trials, HIGHER, evidence="study", pseudo=0)
     assert plain.abilities.empty
     assert (
         "all that links A to the other treatments is wins, over B and C" in plain.hierarchy.obstacle
     )
-    assert "The penalty decides the scale" in str(nm.rank(trials, HIGHER))
-    assert "all that links A and B to" in str(nm.rank(trials_with("A>P", "B>P", "C=P"), HIGHER))
+    assert "The penalty decides the scale" in str(nm.rank(trials, HIGHER, evidence="study"))
+    assert "all that links A and B to" in str(
+        nm.rank(trials_with("A>P", "B>P", "C=P"), HIGHER, evidence="study")
+    )
 
 
 def test_scales_and_pair_probabilities_follow_from_the_abilities():
-    ranking = nm.rank(random_trials(1), HIGHER, reference=" t002")
+    ranking = nm.rank(random_trials(1), HIGHER, evidence="study", reference=" t002")
     table, nu = ranking.abilities.set_index("treatment"), ranking.hierarchy.nu
     psi = table["ability"]
     assert table["log_ability"].sum() == pytest.approx(0, abs=1e-12)
@@ -155,6 +161,6 @@ def test_scales_and_pair_probabilities_follow_from_the_abilities():
 
 
 def test_equal_abilities_share_a_rank():
-    ranking = nm.rank(trials_with("A>C", "B>C", "A=B"), HIGHER)
+    ranking = nm.rank(trials_with("A>C", "B>C", "A=B"), HIGHER, evidence="study")
     assert list(ranking.abilities["rank"]) == [1, 1, 3]
     assert "First place is shared by A and B" in str(ranking)

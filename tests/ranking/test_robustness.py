@@ -35,10 +35,12 @@ def test_the_path_equals_a_fresh_fit_at_random_mcids(evidence, rule, skew):
 
 def test_the_leader_and_the_order_hold_exactly_over_their_ranges():
     trials = random_trials(8, 6, 40, spread=0.2)
-    ranking = nm.rank(trials, nm.Criterion(mcid=1.6, better="higher"))
+    ranking = nm.rank(trials, nm.Criterion(mcid=1.6, better="higher"), evidence="study")
 
     def at(mcid):
-        return nm.rank(trials, nm.Criterion(mcid=mcid, better="higher"), robustness=False).hierarchy
+        return nm.rank(
+            trials, nm.Criterion(mcid=mcid, better="higher"), evidence="study", robustness=False
+        ).hierarchy
 
     def order(hierarchy):
         return hierarchy.abilities.set_index("treatment")["rank"].to_dict()
@@ -78,7 +80,9 @@ def test_leaving_out_a_study_equals_excluding_it(evidence):
 
 
 def test_leaving_out_says_what_is_lost():
-    table = nm.rank(trials_with("A>B", "B=C", "B=C", "C=D", "D=E"), HIGHER).fragility.leave_one_out
+    table = nm.rank(
+        trials_with("A>B", "B=C", "B=C", "C=D", "D=E"), HIGHER, evidence="study"
+    ).fragility.leave_one_out
     assert list(table["remark"].fillna("")) == [
         *("Only ties are left.", "", "", "The network falls apart."),
         "No other study includes E.",
@@ -88,24 +92,26 @@ def test_leaving_out_says_what_is_lost():
 
 def test_each_closest_call_turns_at_its_shift():
     trials = random_trials(2, multiarm=0)
-    for call in nm.rank(trials, HIGHER).fragility.closest_calls.head(4).itertuples():
+    for call in (
+        nm.rank(trials, HIGHER, evidence="study").fragility.closest_calls.head(4).itertuples()
+    ):
         moved = trials.contrasts["study"] == call.study
         for factor, expected in ((0.999, call.outcome), (1.001, call.becomes)):
             rows = trials.contrasts.assign(
                 effect=trials.contrasts["effect"] + moved * factor * call.shift
             )
             rows = rows.rename(columns={"effect": "TE", "se": "seTE"})
-            fresh = nm.rank(nm.read_trials(rows, "OR"), HIGHER, robustness=False)
+            fresh = nm.rank(nm.read_trials(rows, "OR"), HIGHER, evidence="study", robustness=False)
             assert fresh.preferences.loc[moved, "outcome"].item() == expected
         assert call.leader == " = ".join(fresh.hierarchy.leaders)
 
 
 def test_sensitivity_equals_a_fresh_fit_under_each_setting():
     trials = random_trials(4, multiarm=0.6)
-    table = nm.rank(trials, HIGHER).fragility.sensitivity
+    table = nm.rank(trials, HIGHER, evidence="study").fragility.sensitivity
     for (setting, value), rows in table.groupby(["setting", "value"]):
         option = {setting: float(value) if setting == "pseudo" else value}
-        fresh = nm.rank(trials, HIGHER, robustness=False, **option).abilities
+        fresh = nm.rank(trials, HIGHER, evidence="study", robustness=False, **option).abilities
         assert_allclose(rows["share"].dropna(), fresh["share"])
     assert set(table["setting"]) == {"pseudo", "multiarm"}
 
@@ -123,7 +129,7 @@ def test_vortioxetines_rank_is_wide_open():
 
 def test_ample_evidence_settles_the_ranks():
     results = ["A>B"] * 30 + ["B>C"] * 30 + ["A=B", "B=C", "B>A", "C>B"] * 3
-    intervals = nm.rank(trials_with(*results), HIGHER).uncertainty.intervals
+    intervals = nm.rank(trials_with(*results), HIGHER, evidence="study").uncertainty.intervals
     assert list(intervals["lower"]) == list(intervals["upper"]) == [1, 2, 3]
 
 

@@ -42,7 +42,9 @@ def test_a_leaf_is_ranked_as_its_studies_alone_would_be(planted):
     tree = tree_of(nm.read_trials(planted, "OR"), ["age", "rob"])
     for node, members in tree.membership.groupby("node"):
         alone = nm.read_trials(planted[planted["study"].isin(members["study"])], "OR")
-        expected = nm.rank(alone, HIGHER, robustness=False).abilities[["log_ability", "se"]]
+        expected = nm.rank(alone, HIGHER, evidence="study", robustness=False).abilities[
+            ["log_ability", "se"]
+        ]
         assert_allclose(tree.abilities.query(f"node == {node}")[["log_ability", "se"]], expected)
 
 
@@ -183,6 +185,11 @@ def test_ordered_levels_are_cut_in_their_order():
         tree_of(trials, "bias", levels={"bias": ["low", "high"]})
 
 
-def test_network_evidence_cannot_be_partitioned():
-    with pytest.raises(nm.InputError, match="belong to studies"):
-        nm.partition(nm.rank(random_trials(1), HIGHER, evidence="network"), "age")
+def test_the_tree_judges_study_results_whatever_the_evidence_of_the_ranking():
+    one, other = (
+        nm.partition(nm.rank(random_trials(1), HIGHER, evidence=evidence), "age")
+        for evidence in ("network", "study")
+    )
+    assert one.instability["statistic"].notna().all()
+    pd.testing.assert_frame_equal(one.instability, other.instability)
+    pd.testing.assert_frame_equal(one.abilities, other.abilities)

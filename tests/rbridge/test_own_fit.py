@@ -51,7 +51,7 @@ def fits(tmp_path_factory, arms):
 
 def test_a_saved_fit_gives_what_its_data_give(fits, arms):
     theirs = nm.rank(nm.from_netmeta(fits / "plain.rds"), HIGHER, evidence="study")
-    ours = nm.rank(nm.read_trials(arms, "OR"), HIGHER)
+    ours = nm.rank(nm.read_trials(arms, "OR"), HIGHER, evidence="study")
     assert theirs.network.engine == "netmeta"
     for table in ("abilities", "metrics"):
         pd.testing.assert_frame_equal(getattr(theirs, table), getattr(ours, table), atol=1e-8)

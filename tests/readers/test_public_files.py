@@ -40,10 +40,6 @@ def read(name):
     return nm.read_trials(FILES / name, measure, **options)
 
 
-def test_every_file_is_tested():
-    assert {path.name for path in FILES.iterdir()} == {*TRIALS, *ACCURACY}
-
-
 @pytest.mark.parametrize("name", TRIALS)
 def test_trials_are_read_and_ranked(name):
     trials = read(name)

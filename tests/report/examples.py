@@ -27,14 +27,14 @@ AWKWARD = (
 @cache
 def case(number):
     (path,) = CASES.glob(f"{number:02d}_*.csv")
-    return nm.rank(nm.read_trials(path, "OR"), HIGHER)
+    return nm.rank(nm.read_trials(path, "OR"), HIGHER, evidence="study")
 
 
 @cache
 def ordinary():
     """Lower is better, with multi-arm studies, covariates and a tree that does not split."""
     trials = nm.read_trials(random_arms(5, 8, 40, multiarm=0.2), "OR")
-    ranking = nm.rank(trials, nm.Criterion(mcid=1.25, better="lower"))
+    ranking = nm.rank(trials, nm.Criterion(mcid=1.25, better="lower"), evidence="study")
     return replace(ranking, tree=nm.partition(ranking, ["age", "rob"]))
 
 
@@ -47,14 +47,16 @@ def relabelled(names, studies, seed=2):
 def awkward():
     arms = relabelled(AWKWARD, 30).rename(columns={"age": "#age $y$"})
     arms["study"] = [f"{AWKWARD[int(s[1:]) % len(AWKWARD)]} {s}" for s in arms["study"]]
-    return nm.rank(nm.read_trials(arms, "OR"), HIGHER, reference="{{< env HOME >}}")
+    return nm.rank(
+        nm.read_trials(arms, "OR"), HIGHER, evidence="study", reference="{{< env HOME >}}"
+    )
 
 
 @cache
 def long_names():
     stems = ["Cognitive behavioural therapy with telephone follow-up", "Hydroxychloroquine/zinc"]
     names = [f"{stems[k % 2]}, schedule {k}" for k in range(50)]
-    return nm.rank(nm.read_trials(relabelled(names, 90), "OR"), HIGHER)
+    return nm.rank(nm.read_trials(relabelled(names, 90), "OR"), HIGHER, evidence="study")
 
 
 def contrasts(rows, measure="MD"):

@@ -79,7 +79,7 @@ def test_methods_follow_the_settings(text_of):
         ("every pair of arms in every study.", "network estimate of every pair"),
         ("(the strict rule)", "(the relaxed rule)"),
         ("0.5 of a win", "with no penalty"),
-        ("recursive partitioning", "Subgroups are not assessable"),
+        ("recursive partitioning", "No search for subgroups"),
     ]:
         assert (one in usual, another in usual) == (True, False)
         assert (one in other, another in other) == (False, True)
@@ -114,7 +114,7 @@ def test_subgroups(text_of):
     ranking = nm.rank(nm.read_trials(DATA / "planted_subgroups.csv", "OR"), HIGHER)
     tree = nm.partition(ranking, ["age", "rob", "weeks"])
     text = text_of(replace(ranking, tree=tree))
-    assert "The hierarchy differs by age and rob" in text
+    assert "The hierarchy from study results differs by age and rob" in text
     for node, rows in tree.abilities.groupby("node"):
         assert re.search(rf"Node {node} \([^)]*\): {rows['treatment'].iloc[0]} ranks first", text)
 

@@ -27,7 +27,7 @@ FIXED_COLUMNS = {
 
 @pytest.fixture(scope="module")
 def ranking():
-    ranking = nm.rank(random_trials(1, multiarm=0.3), HIGHER)
+    ranking = nm.rank(random_trials(1, multiarm=0.3), HIGHER, evidence="study")
     return replace(ranking, tree=nm.partition(ranking, ["age", "rob"]))
 
 

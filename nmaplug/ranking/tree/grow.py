@@ -50,11 +50,6 @@ def grow_tree(
     min_studies: int | None,
 ) -> Tree:
     trials, settings = ranking.trials, ranking.settings
-    if settings.evidence != "study":
-        raise InputError(
-            "Covariates belong to studies, so partitioning needs preferences from study results "
-            '(--evidence study, or evidence="study").'
-        )
     min_studies = max(5, len(trials.treatments)) if min_studies is None else min_studies
     if not isinstance(min_studies, Integral) or min_studies < 2:
         raise InputError(f"min_studies must be a whole number, 2 or more, not {min_studies!r}.")
@@ -95,7 +90,11 @@ def _root(ranking: Ranking) -> Node:
         se=typical_errors(trials),
         study=coded.study,
         pairs=Pairs(coded.first, coded.second, len(trials.treatments)),
-        outcome=ranking.preferences["outcome"].map(codes).to_numpy().astype(np.int8),
+        outcome=ranking.hierarchy_from("study")
+        .preferences["outcome"]
+        .map(codes)
+        .to_numpy()
+        .astype(np.int8),
         pseudo=ranking.settings.pseudo or SEARCH_PENALTY,
     )
 

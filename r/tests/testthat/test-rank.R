@@ -1,6 +1,6 @@
 test_that("a data frame is ranked, and labels come back as typed", {
   needs("nmaplug")
-  ranking <- rank_treatments(arms, 1.2, "higher", measure = "OR", reference = awkward[3])
+  ranking <- rank_treatments(arms, 1.2, "higher", measure = "OR", reference = awkward[3], evidence = "study")
   expect_setequal(ranking$abilities$treatment, awkward)
   expect_equal(sum(ranking$abilities$share), 1)
   expect_identical(attr(ranking, "manifest")$settings$reference, awkward[3])
@@ -21,8 +21,8 @@ test_that("numbers cross in both directions without losing a bit", {
     studlab = sprintf("S%03d", 1:300), treat1 = "A", treat2 = "B", TE = rnorm(300), seTE = rexp(300)
   )
   ranking <- rank_treatments(pairs, roe = c(-1 / 3, 0.1), better = "lower", measure = "MD")
-  expect_identical(ranking$preferences$effect, pairs$TE)
-  expect_identical(ranking$preferences$se, pairs$seTE)
+  expect_identical(ranking$other_preferences$effect, pairs$TE)
+  expect_identical(ranking$other_preferences$se, pairs$seTE)
   expect_identical(unlist(attr(ranking, "manifest")$settings$roe), c(-1 / 3, 0.1))
 })
 
@@ -35,7 +35,7 @@ test_that("a netmeta fit is used as it is, and a pairwise object brings its meas
   ranking <- rank_treatments(fit, 1.2, "higher")
   random <- ranking$network[ranking$network$model == "random", ]
   expect_identical(random$se, fit$seTE.random[cbind(random$treatment1, random$treatment2)])
-  expect_identical(attr(ranking, "manifest")$settings$evidence, "study")
+  expect_identical(attr(ranking, "manifest")$settings$evidence, "network")
   expect_equal(rank_treatments(pairs, 1.2, "higher")$abilities, ranking$abilities)
 })
 
