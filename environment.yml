@@ -8,9 +8,11 @@ dependencies:
   # nmaplug's own libraries; pip adds any that are missing here
   - charset-normalizer
   - click
+  - filelock
   - jinja2
   - lazy-loader
   - matplotlib-base
+  - msgspec
   - numba
   - numpy>=2
   - pandas>=3
@@ -22,6 +24,7 @@ dependencies:
   - r-base>=4.2
   - r-netmeta>=3.2
   - rpy2
+  - r-digest
   - r-jsonlite
   - r-processx
   # reports

@@ -4,7 +4,8 @@ from .core.accuracy import AccuracyData
 from .core.errors import DependencyError, InputError, NmaplugError, NmaplugWarning, RError
 from .core.trials import Trials
 from .core.versions import __version__
-from .dta import AccuracyFit, Priors, fit_dta
+from .data import read_accuracy, read_trials
+from .dta import AccuracyFit, fit_dta
 from .nma.network import Network
 from .plots.abilities import plot_abilities
 from .plots.forest import plot_forest
@@ -18,9 +19,12 @@ from .plots.roc import plot_roc, plot_thresholds
 from .plots.traces import plot_traces
 from .plots.tree import plot_tree
 from .ranking.criterion import Criterion
-from .ranking.result import Ranking, Tree
-from .readers import read_accuracy, read_trials
-from .results import load
+from .ranking.parts import Tree
+from .ranking.result import Ranking
+from .review.result import Review
+from .review.running import run_review
+from .spec.options import Priors
+from .store import load
 
 __all__ = [
     "AccuracyData",
@@ -34,6 +38,7 @@ __all__ = [
     "Priors",
     "RError",
     "Ranking",
+    "Review",
     "Tree",
     "Trials",
     "__version__",
@@ -58,6 +63,7 @@ __all__ = [
     "rank",
     "read_accuracy",
     "read_trials",
+    "run_review",
     "save",
     "write_report",
 ]

@@ -1,56 +1,47 @@
 """The public verbs. They only compose the layers below."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-from nmaplug.core.errors import DependencyError, InputError, RError, require_choice
-from nmaplug.core.result import DEFAULT_SEED, Note
+import numpy as np
+
+from nmaplug.core.errors import InputError, NmaplugWarning
 from nmaplug.core.trials import Trials
-from nmaplug.nma.heterogeneity import ESTIMATORS
-from nmaplug.nma.network import Network, fit_native
-from nmaplug.ranking.analysis import analyse, settle
+from nmaplug.dta.result import AccuracyFit
+from nmaplug.nma.description import describe
+from nmaplug.nma.network import Network, analyse_network, resolved
+from nmaplug.ranking.analysis import analyse_ranking, with_criterion
 from nmaplug.ranking.criterion import Criterion
-from nmaplug.ranking.joining import join
-from nmaplug.ranking.result import Evidence, Ranking, Tree
-from nmaplug.rbridge.engine import expected_seconds, fit_netmeta
+from nmaplug.ranking.parts import Tree
+from nmaplug.ranking.result import Ranking
+from nmaplug.review.engines import fit_one
+from nmaplug.review.result import Review
+from nmaplug.spec.base import checked, options_of, takes
+from nmaplug.spec.options import NetworkSettings, RankSettings, ReportSettings, TreeSettings
 
-if TYPE_CHECKING:
-    from nmaplug.dta import AccuracyFit
+Whole: TypeAlias = Network | AccuracyFit | Review
+Results: TypeAlias = Whole | Sequence[Whole | Tree]
 
-    Result: TypeAlias = Ranking | Network | Tree | AccuracyFit
+OF_CRITERION = ("better", "mcid", "roe", "rule")
+OF_FIT = ("engine", "estimator")
 
-PATIENCE_SECONDS = 60
 
-
-def fit_network(trials: Trials, *, engine: str = "auto", estimator: str = "DL") -> Network:
-    """Fit the common-effect and random-effects network models.
-
-    Args:
-        engine: "netmeta" (R, through rpy2) or "native". "auto" takes netmeta where R has it,
-            unless the network would keep it for more than about a minute.
-        estimator: Of the heterogeneity: "DL" (DerSimonian-Laird), "REML" or "ML".
-    """
+@takes(NetworkSettings)
+def fit_network(trials: Trials, **options: Any) -> Network:
+    """An ordinary network meta-analysis: effects, consistency and, with `better`, P-scores."""
     _require(trials, Trials, "fit_network() takes the result of read_trials()")
-    require_choice("The engine", engine, ("auto", "netmeta", "native"))
-    estimator = str(estimator).upper()
-    require_choice("The estimator", estimator, ESTIMATORS)
-    if engine == "netmeta":
-        return fit_netmeta(trials, estimator)
-    notes: tuple[Note, ...] = ()
-    if engine == "auto" and expected_seconds(trials) < PATIENCE_SECONDS:
-        try:
-            return fit_netmeta(trials, estimator)
-        except DependencyError:
-            pass
-        except RError as error:
-            notes = (Note("caution", f"The native engine stood in for netmeta. {error}"),)
-    return replace(fit_native(trials, estimator), notes=notes)
+    settings = resolved(NetworkSettings.parse(options), trials)
+    return analyse_network(trials, fit_one(trials, settings), settings)
 
 
-def from_netmeta(fit: Any, *, measure: str | None = None, order: Sequence[str] = ()) -> Network:
+@takes(NetworkSettings, but=OF_FIT)
+def from_netmeta(
+    fit: Any, *, measure: str | None = None, order: Sequence[str] = (), **options: Any
+) -> Network:
     """Take a fit from R's `netmeta()` as it is, with no refit.
 
     Args:
@@ -60,64 +51,41 @@ def from_netmeta(fit: Any, *, measure: str | None = None, order: Sequence[str] =
     """
     from nmaplug.rbridge.own_fit import read_own_fit
 
-    return read_own_fit(fit, measure, order)
+    _refuse(options, OF_FIT, "A netmeta fit is used as it is")
+    return analyse_network(*read_own_fit(fit, measure, order), NetworkSettings.parse(options))
 
 
-def rank(
-    data: Trials | Network,
-    criterion: Criterion,
-    *,
-    evidence: Evidence = "network",
-    multiarm: str = "raw",
-    pseudo: float = 0.5,
-    reference: str | None = None,
-    covariates: Sequence[str] = (),
-    robustness: bool = True,
-    seed: int = DEFAULT_SEED,
-) -> Ranking:
+@takes(RankSettings, but=OF_CRITERION)
+def rank(data: Trials | Network, criterion: Criterion, **options: Any) -> Ranking:
     """Rank treatments by their abilities in the Davidson model.
 
-    Args:
-        data: Trials, whose network is then fitted natively, or a fitted network.
-        evidence: Take preferences from the "network" estimates, or from each "study".
-        multiarm: Judge multi-arm studies by their "raw" or their "adjusted" standard errors.
-        pseudo: The penalty. 0 gives the plain maximum-likelihood estimate, where that exists.
-        reference: For ability ratios and forest plots. By default a placebo or control, else the
-            treatment in most comparisons.
-        covariates: To tabulate by comparison, for judging transitivity.
-        robustness: Also give the MCID path, fragility and rank uncertainty.
+    `data` are trials, which are fitted natively unless `engine` says otherwise, or a network,
+    whose reference, covariates and seed are then the defaults.
     """
     _require(data, Trials | Network, "rank() takes the result of read_trials() or fit_network()")
-    trials = data if isinstance(data, Trials) else data.trials
-    settings = settle(trials, criterion, evidence, multiarm, pseudo, reference, seed)
-    network = fit_native(data) if isinstance(data, Trials) else data
-    return analyse(network, criterion, settings, _names(covariates), robustness)
+    _require(criterion, Criterion, 'Give a criterion, such as Criterion(mcid=1.2, better="higher")')
+    _refuse(options, OF_CRITERION, "The criterion is given as a whole")
+    values = checked(options, options_of(RankSettings))
+    if isinstance(data, Trials):
+        settings = with_criterion(RankSettings.of({"engine": "native"} | values), criterion, data)
+        return analyse_ranking(data, fit_one(data, settings), criterion, settings)
+    _refuse(options, OF_FIT, "The network is fitted already")
+    settings = RankSettings.of(NetworkSettings.of(data.settings.values()).values() | values)
+    return analyse_ranking(data.trials, data.fit, criterion, settings)
 
 
-def partition(
-    ranking: Ranking,
-    by: str | Sequence[str],
-    *,
-    levels: Mapping[str, Sequence[str]] | None = None,
-    alpha: float = 0.05,
-    min_studies: int | None = None,
-) -> Tree:
-    """Look for subgroups of studies with different hierarchies.
-
-    Args:
-        by: Covariates.
-        levels: The order of the levels of any text covariates that have one.
-        alpha: The chance of splitting a node that has no subgroups.
-        min_studies: The smallest subgroup. By default the number of treatments, and at least 5.
-    """
+@takes(TreeSettings)
+def partition(ranking: Ranking, by: str | Sequence[str], **options: Any) -> Tree:
+    """Look for subgroups of studies with different hierarchies, by the studies' own results."""
     from nmaplug.ranking.tree.grow import grow_tree
 
     _require(ranking, Ranking, "partition() takes the result of rank()")
-    return grow_tree(ranking, _names(by), levels or {}, alpha, min_studies)
+    return grow_tree(ranking.study_results, TreeSettings.parse(options | {"by": by}))
 
 
+@takes(ReportSettings)
 def write_report(
-    results: "Result | Sequence[Result]",
+    results: Results,
     path: str | PathLike[str],
     *,
     formats: str | Sequence[str] = (),
@@ -126,55 +94,86 @@ def write_report(
     """Render one appendix, and return the documents' paths.
 
     Args:
-        results: Rankings and diagnostic fits. A network or a tree joins the ranking of its data.
+        results: A review, or networks, rankings and diagnostic fits. A network or a tree joins
+            the ranking of the same data.
         path: Such as "appendix.docx". The `.qmd` and the figures are written beside it.
         formats: Any of "html", "docx" and "pdf", besides the one that `path` ends in.
-        options: `title`, `authors`, `outcomes`, `reference_doc` and `template`.
     """
     from nmaplug.report import write_appendix
 
     path = Path(path)
     wanted = [path.suffix[1:].lower()] if path.suffix else []
-    wanted = list(dict.fromkeys([*wanted, *_names(formats)])) or ["html"]
-    return write_appendix(_analyses(results), path.with_suffix(""), wanted, **options)
+    wanted += [formats] if isinstance(formats, str) else formats
+    return write_appendix(_wholes(results), path.with_suffix(""), wanted or ["html"], **options)
 
 
-def save(results: "Result | Sequence[Result]", folder: str | PathLike[str]) -> Path:
-    """Save one analysis: a diagnostic fit, or a ranking with any network and tree of its data.
+def save(results: Results, folder: str | PathLike[str]) -> Path:
+    """Save a review or one analysis. A network and a tree join the ranking of the same data.
 
     It replaces any earlier result in the folder, and that result's appendix.
     """
-    from nmaplug.results import save as save_folder
+    from nmaplug import store
 
-    analyses = _analyses(results)
-    if len(analyses) != 1:
-        raise InputError("A folder holds one analysis. Save each in a folder of its own.")
-    return save_folder(analyses[0], folder)
+    wholes = _wholes(results)
+    if len(wholes) != 1:
+        raise InputError("A folder holds one analysis or review. Save each in a folder of its own.")
+    return store.save(wholes[0], folder)
 
 
-def _analyses(results: "Result | Sequence[Result]") -> "list[Ranking | AccuracyFit]":
+def _wholes(results: Results) -> list[Whole]:
     """Fold each network and tree into the rankings that it belongs to."""
-    from nmaplug.dta import AccuracyFit
-
-    given = list(results) if isinstance(results, list | tuple) else [results]
-    analyses = [result for result in given if isinstance(result, Ranking | AccuracyFit)]
-    for part in sorted(given, key=lambda result: isinstance(result, Tree)):
-        if isinstance(part, Ranking | AccuracyFit):
+    given: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
+    for result in given:
+        _require(result, Whole | Tree, "Expected a review, a network, a ranking, a tree or a fit")
+    ranked = {result.trials.digest for result in given if isinstance(result, Ranking)}
+    networks = {
+        r.trials.digest: r for r in given if type(r) is Network and r.trials.digest in ranked
+    }
+    trees = {result.basis: result for result in given if isinstance(result, Tree)}
+    wholes, attached = [], set()
+    for result in given:
+        if isinstance(result, Ranking):
+            result = _with_network(result, networks.get(result.trials.digest, result))
+            if (basis := result.study_results.digest) in trees:
+                result = _with_tree(result, trees[basis])
+                attached.add(basis)
+        elif isinstance(result, Tree) or result in networks.values():
             continue
-        _require(part, Network | Tree, "Expected a ranking, a network, a tree or a diagnostic fit")
-        assert isinstance(part, Network | Tree)
-        joined = [join(a, part) if isinstance(a, Ranking) else None for a in analyses]
-        if not any(joined):
-            raise InputError(
-                f"A {type(part).__name__.lower()} is shown with the ranking of the same data and "
-                "settings, and none was given."
-            )
-        analyses = [new or old for new, old in zip(joined, analyses, strict=True)]
-    return analyses
+        wholes.append(result)
+    if attached != trees.keys():
+        raise InputError(
+            "A tree is shown with the ranking of the same data, measure and settings, and none "
+            "was given."
+        )
+    return wholes
 
 
-def _names(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+def _with_network(ranking: Ranking, network: Network) -> Ranking:
+    """The ranking as it is, or made afresh from the network's estimates if they are others."""
+    if ranking.fit.digest == network.fit.digest:
+        return ranking
+    new, old = network.fit.arrays(), ranking.fit.arrays()
+    is_close = np.allclose(np.subtract(new, old) / old.se, 0, atol=1e-6)
+    if ranking.settings.rule == "custom":
+        if is_close:
+            return ranking
+        raise InputError("This network is not the one that was ranked. Pass it to rank().")
+    if not is_close:
+        text = "This network is not the one that was ranked, so the ranking is made afresh from it."
+        warnings.warn(text, NmaplugWarning, stacklevel=4)
+    settings = RankSettings.of(ranking.options)
+    afresh = analyse_ranking(ranking.trials, network.fit, Criterion.of(settings), settings)
+    return replace(afresh, tree=ranking.tree)
+
+
+def _with_tree(ranking: Ranking, tree: Tree) -> Ranking:
+    shown = [*ranking.description.covariates, *tree.covariates]
+    return replace(ranking, tree=tree, description=describe(ranking.trials, shown))
+
+
+def _refuse(options: dict[str, Any], names: Sequence[str], reason: str) -> None:
+    if given := [name for name in names if options.get(name) is not None]:
+        raise InputError(f"{reason}, so {given[0]} does not apply.")
 
 
 def _require(value: object, kind: Any, expectation: str) -> None:

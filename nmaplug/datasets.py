@@ -8,9 +8,9 @@ import pandas as pd
 
 from nmaplug.core.errors import DependencyError, require_choice
 from nmaplug.core.trials import Trials
-from nmaplug.readers import read_trials
+from nmaplug.data import read_trials
 
-DATA = Path(__file__).with_name("data")
+DATA = Path(__file__).with_name("examples")
 EXAMPLES = ("simulated_trials", "mmse_moca")
 
 PUBLISHED_AT = (

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from nmaplug.core.numbers import brief
 from nmaplug.core.versions import software_versions
-from nmaplug.plots.numbers import brief
 from nmaplug.report import write_document
 from validation.findings import RESULTS
 

@@ -109,8 +109,14 @@ def side_by_side(ranking, theirs):
             np.sort(gls.adjusted_errors(ranking.trials.coded)),
             theirs["adjusted_se"],
         ),
-        "common effects": (network.model("common"), [matrix["TE.common"], matrix["seTE.common"]]),
-        "random effects": (network.model("random"), [matrix["TE.random"], matrix["seTE.random"]]),
+        "common effects": (
+            network.fit.arrays("common"),
+            [matrix["TE.common"], matrix["seTE.common"]],
+        ),
+        "random effects": (
+            network.fit.arrays("random"),
+            [matrix["TE.random"], matrix["seTE.random"]],
+        ),
         "heterogeneity": (
             [spread.tau, spread.q, spread.df, spread.p_value, spread.i2],
             theirs["heterogeneity"],

@@ -17,7 +17,7 @@ def of_netmeta():
     large, small = (
         run_r("netmeta", "first_common_effect", contrasts=c) for c in (rows, in_millions)
     )
-    ours = nm.fit_network(trials, engine="native").model("common").effect[0]
+    ours = nm.fit_network(trials, engine="native").fit.arrays("common").effect[0]
     case = "An effect in millions, fitted in units and fitted in millions"
     yield "netmeta", case, f"{large / 1e6:.4f} and {small:.4f}", f"{ours / 1e6:.4f}"
 

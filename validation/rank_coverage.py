@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nmaplug.nma.network import fit_native
+from nmaplug.nma.fit import fit_native
 from nmaplug.ranking import davidson
 from nmaplug.ranking.abilities import ranks
 from nmaplug.ranking.existence import EXISTS
@@ -26,8 +26,8 @@ SPREADS = (1.0, 0.3)
 def coverage(design, evidence):
     rng, trials = np.random.default_rng(1), design.trials
     rule = CRITERION.for_evidence(evidence, trials.measure)
-    networks = [fit_native(design.rerun(rng)) for _ in range(2 * RUNS)]
-    runs = [preferences_from(network, evidence, rule, "raw", 0.5) for network in networks]
+    reruns = (design.rerun(rng) for _ in range(2 * RUNS))
+    runs = [preferences_from(t, fit_native(t), evidence, rule, "raw", 0.5) for t in reruns]
 
     # Half the runs estimate the target. Pooling them, with the penalty scaled, averages them.
     first, second, size = runs[0].pairs

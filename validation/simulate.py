@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 import nmaplug as nm
 from nmaplug.datasets import published_trials
-from nmaplug.nma.network import fit_native
+from nmaplug.nma.fit import fit_native
 
 CRITERION = nm.Criterion(mcid=1.2, better="higher")
 
@@ -55,7 +55,7 @@ class Design:
         baseline = logit((np.bincount(study, arms["events"]) + 0.5) / (np.bincount(study, n) + 1))
         position = pd.Index(study * size + treatment)
         sides = [position.get_indexer(coded.study * size + t) for t in (coded.first, coded.second)]
-        effects = network.model("random").centred(size)[0]
+        effects = network.arrays("random").centred(size)[0]
         tau = network.heterogeneity.tau
         return cls(trials, effects, tau, study, treatment, n, baseline, np.array(sides))
 

@@ -66,7 +66,7 @@ def beside_netmeta(folder):
 def beside_plackettluce():
     ranking = nm.rank(published_trials("antidepressants"), CRITERION, evidence="study")
     rule = CRITERION.for_evidence("study", ranking.trials.measure)
-    preferences = preferences_from(ranking.network, "study", rule, "raw", 0.5)
+    preferences = preferences_from(ranking.trials, ranking.fit, "study", rule, "raw", 0.5)
     pairs, outcome = preferences.pairs, preferences.outcome
     theirs = run_r("davidson", "fit_seconds", preferences=ranking.preferences, repeats=200)
 

@@ -4,14 +4,15 @@ Each run simulates the trials of a design afresh, arm by arm, and grows the tree
 Without a planted effect, every study has the same true effects, up to heterogeneity.
 """
 
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 import nmaplug as nm
-from nmaplug.ranking.abilities import hierarchy_of
-from nmaplug.ranking.preferences import preferences_from
+from nmaplug.ranking.outcomes import named
+from nmaplug.ranking.result import StudyResults
+from nmaplug.ranking.tree.grow import grow_tree
+from nmaplug.spec.options import TreeSettings
 from validation.findings import record
 from validation.simulate import CRITERION, Design, designs
 
@@ -59,15 +60,10 @@ def splitting_rate(design: Design, covariates_of, runs, odds_ratio=1.0):
     for seed in range(runs):
         covariates = covariates_of(design, rng)
         shift = np.log(odds_ratio) * favoured * (np.asarray(covariates["x"]) > 0)[design.study]
-        network = replace(template.network, trials=design.rerun(rng, shift, **covariates))
-        preferences = preferences_from(network, "study", rule, "raw", 0.5)
-        ranking = replace(  # only the parts of a ranking that the tree reads are renewed
-            template,
-            network=network,
-            hierarchy=hierarchy_of(preferences, template.settings.reference),
-            settings=replace(template.settings, seed=seed),
-        )
-        splits += len(nm.partition(ranking, ["x", "y"]).nodes) > 1
+        trials = design.rerun(rng, shift, **covariates)
+        outcomes = pd.Series(named(rule.outcomes(trials.coded.effect, trials.coded.se)))
+        results = StudyResults(trials, outcomes, template.settings.replace(seed=seed))
+        splits += len(grow_tree(results, TreeSettings(by=("x", "y"))).nodes) > 1
     return splits / runs
 
 

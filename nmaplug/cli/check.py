@@ -5,31 +5,33 @@ from typing import Any
 
 import click
 
+from nmaplug.cli.options import FILE, with_options
 from nmaplug.cli.output import say
-from nmaplug.cli.reading import TABLE_OPTIONS, trial_options
+from nmaplug.spec.base import options_of
+from nmaplug.spec.options import Reading, TrialReading
 
 
 @click.command()
-@trial_options
-def check(file: Path, reading: dict[str, Any]) -> None:
+@FILE
+@with_options(TrialReading)
+def check(file: Path, values: dict[str, Any]) -> None:
     """Check a file of trials or of 2×2 tables, and say how it is read."""
-    from nmaplug.readers import read_accuracy
+    from nmaplug.data import read_accuracy
     from nmaplug.readers.layouts import NotTrialsError
 
     try:
-        _check_trials(file, reading)
+        _check_trials(file, values)
     except NotTrialsError:
-        for name in reading:
-            if name not in TABLE_OPTIONS:
-                option = f"--{name.replace('_', '-')}"
-                raise click.UsageError(f"{option} does not apply to 2×2 tables.") from None
-        say(read_accuracy(file, **reading))
+        for name in values.keys() - options_of(Reading).keys():
+            flag = options_of(TrialReading)[name].flag
+            raise click.UsageError(f"--{flag} does not apply to 2×2 tables.") from None
+        say(read_accuracy(file, **values))
     say("No problems found.")
 
 
 def _check_trials(file: Path, reading: dict[str, Any], assumed: str | None = None) -> None:
     """The checks hardly depend on the measure, so if none is given, one that fits is assumed."""
-    from nmaplug.readers import read_trials
+    from nmaplug.data import read_trials
     from nmaplug.readers.layouts import MeasureError
 
     try:

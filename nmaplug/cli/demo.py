@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from nmaplug.cli.output import deliver, say
+from nmaplug.cli.output import Destination, say
 from nmaplug.core.errors import DependencyError
 
 
@@ -41,10 +41,10 @@ def demo(output: Path) -> None:
         trials = nm.read_trials(file, "OR")
         criterion = nm.Criterion(mcid=1.2, better="lower")
     ranking = nm.rank(nm.fit_network(trials), criterion)
-    deliver(ranking, output / "ranking", formats)
+    Destination(output / "ranking", formats).deliver(ranking)
 
     say("\nMMSE and MoCA for cognitive impairment after stroke (Owen et al. 2018)\n")
     studies = nm.read_accuracy(datasets.example_path("mmse_moca"))
-    deliver(nm.fit_dta(studies, positive="below"), output / "accuracy", formats)
+    Destination(output / "accuracy", formats).deliver(nm.fit_dta(studies, positive="below"))
     if not formats:
         say("\nQuarto is not here, so no appendix was rendered. See `nmaplug doctor`.")

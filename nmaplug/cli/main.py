@@ -12,7 +12,7 @@ import click
 from nmaplug.cli.output import say
 from nmaplug.core.errors import InputError, NmaplugError, NmaplugWarning
 
-COMMANDS = ("rank", "dta", "check", "report", "reproduce", "demo", "doctor")
+COMMANDS = ("review", "network", "rank", "dta", "check", "report", "reproduce", "demo", "doctor")
 
 
 class Commands(click.Group):
@@ -24,6 +24,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # The matrices are small, and a pool of BLAS threads costs more than it gives.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = getattr(import_module(f"nmaplug.cli.{cmd_name}"), cmd_name)
         return command
 
@@ -47,8 +49,6 @@ def main() -> None:
 
     Exit status: 0 done, 2 the input or the options are at fault, 1 anything else.
     """
-    # The matrices are small, and a pool of BLAS threads costs more than it gives.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage; searching them is a fifth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -1,17 +1,16 @@
 """What the commands print and write."""
 
+import functools
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from nmaplug.core.result import DEFAULT_SEED
-
 if TYPE_CHECKING:
-    from nmaplug.dta import AccuracyFit
-    from nmaplug.ranking.result import Ranking
+    from nmaplug.store.saving import Saveable
 
 FORMATS = ("html", "docx", "pdf")
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -34,48 +33,49 @@ class Formats(click.ParamType[tuple[str, ...]]):
         return tuple({choice.convert(v.strip(), param, ctx): None for v in value.split(",")})
 
 
+@dataclass(frozen=True)
+class Destination:
+    """Where a result is saved, if anywhere, and the formats of its appendix."""
+
+    folder: Path | None
+    formats: tuple[str, ...] = ()
+
+    def deliver(self, result: "Saveable") -> None:
+        """Print a result, then save and render it. An unconverged one gives the exit status 1."""
+        say(result)
+        if self.folder:
+            from nmaplug.store import save
+            from nmaplug.store.publish import locked
+
+            with locked(self.folder):
+                save(result, self.folder)
+                say(f"\nResult: {self.folder.resolve()}")
+                if self.formats:
+                    from nmaplug.report import write_appendix
+
+                    for path in write_appendix([result], self.folder / "appendix", self.formats):
+                        say(f"Appendix: {path.resolve()}")
+        if not getattr(result, "converged", True):
+            click.get_current_context().exit(1)
+
+
 def output_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The options that both analyses share: `seed`, `output` and `formats`."""
-    options = [
-        click.option(
-            "--seed",
-            type=click.IntRange(min=0),
-            default=DEFAULT_SEED,
-            show_default=True,
-            help="Seed of every simulation.",
-        ),
-        click.option(
-            "-o",
-            "--output",
-            type=click.Path(file_okay=False, path_type=Path),
-            help="Save the result in this folder.",
-        ),
-        click.option(
-            "--report",
-            "formats",
-            type=Formats(),
-            help="Also render the appendix, in the output folder (default: nmaplug-result).",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    """Give a command `-o` and `--report`. It receives them as its `destination`."""
 
+    @click.option(
+        "-o",
+        "--output",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Save the result in this folder.",
+    )
+    @click.option(
+        "--report",
+        type=Formats(),
+        help="Also render the appendix, in the output folder (default: nmaplug-result).",
+    )
+    @functools.wraps(command)
+    def gathered(output: Path | None, report: tuple[str, ...] | None, **arguments: Any) -> None:
+        folder = output or (Path("nmaplug-result") if report else None)
+        command(destination=Destination(folder, report or ()), **arguments)
 
-def deliver(
-    result: "Ranking | AccuracyFit", output: Path | None, formats: tuple[str, ...] | None
-) -> None:
-    """Print a result, then save it and render its appendix if asked to."""
-    say(result)
-    if output is None and not formats:
-        return
-    from nmaplug.results import save
-
-    folder = output or Path("nmaplug-result")
-    save(result, folder)
-    say(f"\nResult: {folder.resolve()}")
-    if formats:
-        from nmaplug.report import write_appendix
-
-        for path in write_appendix([result], folder / "appendix", formats):
-            say(f"Appendix: {path.resolve()}")
+    return gathered

@@ -1,12 +1,13 @@
 """`nmaplug report`: render saved results."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
+from nmaplug.cli.options import with_options
 from nmaplug.cli.output import FORMATS, Formats, say
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from nmaplug.spec.options import ReportSettings
 
 
 @click.command()
@@ -24,30 +25,21 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     type=click.Path(path_type=Path),
     help="A file name such as review/supplement.docx, or a folder.  [default: DIR/appendix]",
 )
-@click.option("--title", help="The title of the appendix.")
-@click.option("--author", "authors", multiple=True, help="An author. Repeat for each.")
-@click.option(
-    "--outcome", "outcomes", multiple=True, help="The name of an outcome. Repeat for each DIR."
-)
-@click.option("--reference-doc", type=FILE, help="A Word file whose styles and page size to use.")
-@click.option("--template", type=FILE, help="Your own template, in place of appendix.qmd.")
+@with_options(ReportSettings)
 def report(
     folders: tuple[Path, ...],
     formats: tuple[str, ...] | None,
     output: Path | None,
-    title: str | None,
-    authors: tuple[str, ...],
-    outcomes: tuple[str, ...],
-    reference_doc: Path | None,
-    template: Path | None,
+    values: dict[str, Any],
 ) -> None:
     """Render saved results as an appendix.
 
-    Each DIR is a result of `nmaplug rank` or `nmaplug dta`. Several make one appendix, which goes
-    in the first. If you have edited the appendix's .qmd, your version is rendered.
+    Each DIR holds a review or one analysis. Several make one appendix, which goes in the first. If
+    you have edited the appendix's .qmd, your version is rendered.
     """
     from nmaplug.report import write_appendix
-    from nmaplug.results import load
+    from nmaplug.store import load
+    from nmaplug.store.publish import locked
 
     stem = output or folders[0] / "appendix"
     named = stem.suffix.lower().removeprefix(".")
@@ -55,15 +47,8 @@ def report(
         stem = stem.with_suffix("")
     elif output:
         stem = output / "appendix"
-    paths = write_appendix(
-        [load(folder) for folder in folders],
-        stem,
-        formats or [named if named in FORMATS else "html"],
-        title=title,
-        authors=authors,
-        outcomes=outcomes,
-        reference_doc=reference_doc,
-        template=template,
-    )
+    formats = formats or (named if named in FORMATS else "html",)
+    with locked(stem.parent):
+        paths = write_appendix([load(folder) for folder in folders], stem, formats, **values)
     for path in paths:
         say(f"Appendix: {path.resolve()}")

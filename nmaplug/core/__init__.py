@@ -1,1 +1,1 @@
-"""Errors, effect scales, input types and graph checks."""
+"""Errors, notes, measures, input types, and how numbers are written."""

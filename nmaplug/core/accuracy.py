@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from nmaplug.core.parts import digest
 from nmaplug.core.result import Note, Source, Summarised
 from nmaplug.core.text import plural
 
@@ -24,6 +25,10 @@ class AccuracyData(Summarised):
     covariates: pd.DataFrame
     source: Source
     notes: tuple[Note, ...]
+
+    @property
+    def digest(self) -> str:
+        return digest(self.counts, sorted(self.signs.items()))
 
     def __str__(self) -> str:
         studies, tests = self.counts[["study", "test"]].nunique()

@@ -8,12 +8,16 @@ PROBLEMS_SHOWN = 200
 
 @dataclass(frozen=True)
 class Problem:
-    """One fault in the input: where it is, what it is, and what to do about it."""
+    """One fault in the input: where it is, what it is, and what to do about it.
+
+    `option` is the one at fault, if the fault is not in the data.
+    """
 
     message: str
     source: str | None = None
     line: int | None = None
     column: str | None = None
+    option: str | None = None
 
     def __str__(self) -> str:
         place = [
@@ -44,6 +48,13 @@ class InputError(NmaplugError, ValueError):
         if count > PROBLEMS_SHOWN:
             lines.append(f"  ... and {count - PROBLEMS_SHOWN} more")
         return "\n".join(lines)
+
+
+class NothingToPoolError(InputError):
+    """The rows that are used are sound, but they are too few, or form no one network."""
+
+    finding = ""
+    """The same without its place and remedy, for a report."""
 
 
 class DependencyError(NmaplugError):

@@ -1,10 +1,8 @@
-"""What all inputs and results share: notes, provenance, stored tables and printing."""
+"""What all inputs and results share: notes, provenance and printing."""
 
 import html
 from dataclasses import dataclass, field
 from typing import Any, Literal
-
-DEFAULT_SEED = 20240613
 
 
 @dataclass(frozen=True)
@@ -25,14 +23,6 @@ class Source:
     name: str
     sha256: str
     options: dict[str, Any] = field(default_factory=dict)
-
-
-def stored_as(name: str) -> dict[str, str]:
-    """Field metadata: the file name of a table, or the prefix of a nested result's files.
-
-    A table with no such metadata is stored under the name of its field.
-    """
-    return {"stored_as": name}
 
 
 class Summarised:

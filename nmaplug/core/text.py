@@ -1,11 +1,14 @@
 """Pieces of summaries and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from rich.cells import cell_len
 
 Item = TypeVar("Item")
+
+AS_TYPED = str.maketrans("\xa0−", " -")
+"""For a terminal, where numbers are searched for and copied."""
 
 
 def plural(amount: float, one: str, many: str | None = None) -> str:
@@ -24,8 +27,14 @@ def aligned(columns: Mapping[str, Sequence[object]]) -> str:
     """A table with its first column flush left and the others flush right."""
     padded = []
     for position, (heading, values) in enumerate(columns.items()):
-        cells = [heading, *map(str, values)]
+        cells = [str(cell).translate(AS_TYPED) for cell in (heading, *values)]
         width = max(map(cell_len, cells))
         gaps = (" " * (width - cell_len(cell)) for cell in cells)
         padded.append([g + c if position else c + g for c, g in zip(cells, gaps, strict=True)])
-    return "\n".join("  ".join(row) for row in zip(*padded, strict=True))
+    return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
+
+
+def paragraphs(*blocks: str | Iterable[str]) -> str:
+    """Blocks of lines, with an empty line between those that have any."""
+    texts = (block if isinstance(block, str) else "\n".join(block) for block in blocks)
+    return "\n\n".join(filter(None, texts))

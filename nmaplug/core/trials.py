@@ -12,6 +12,7 @@ import pandas as pd
 from nmaplug.core.arrays import Floats, Ints
 from nmaplug.core.errors import InputError, listing
 from nmaplug.core.measures import Measure
+from nmaplug.core.parts import digest
 from nmaplug.core.result import Note, Source, Summarised
 from nmaplug.core.text import plural
 
@@ -69,9 +70,16 @@ class Trials(Summarised):
             se=rows["se"].to_numpy(np.float64),
         )
 
-    def reference_named(self, name: str) -> str:
-        """The treatment that the user means as the reference, as the data spell it."""
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.measure, self.treatments, self.contrasts, self.arms, self.covariates)
+
+    def reference_named(self, name: str | None) -> str:
+        """The treatment meant, as the data spell it; else a placebo, or the most compared."""
         names = {treatment.casefold(): treatment for treatment in self.treatments}
+        if name is None:
+            counts = np.bincount(np.append(self.coded.first, self.coded.second))
+            return names.get("placebo") or names.get("control") or self.treatments[counts.argmax()]
         if found := names.get(" ".join(str(name).split()).casefold()):
             return found
         known = listing(self.treatments, most=30)

@@ -1,5 +1,4 @@
 from .fit import fit_dta
 from .result import AccuracyFit
-from .settings import Priors
 
-__all__ = ["AccuracyFit", "Priors", "fit_dta"]
+__all__ = ["AccuracyFit", "fit_dta"]

@@ -8,11 +8,11 @@ import pandas as pd
 from nmaplug.core.errors import listing
 from nmaplug.core.graph import components
 from nmaplug.core.result import Note
-from nmaplug.dta.convergence import smallest_ess
+from nmaplug.dta.convergence import MAX_RHAT, MIN_ESS, smallest_ess
 from nmaplug.dta.directions import contradictions
 from nmaplug.dta.evidence import is_replicated, separable_levels
-from nmaplug.dta.posterior import Posterior
-from nmaplug.dta.settings import LOGIT_SDS, MAX_RHAT, MIN_ESS, SD_BOUNDS, AccuracySettings, Priors
+from nmaplug.dta.posterior import LOGIT_SDS, SD_BOUNDS, Posterior
+from nmaplug.spec.options import AccuracySettings, Priors
 
 NOTABLE_SHIFT = 0.05
 UNIDENTIFIED = {
@@ -105,14 +105,14 @@ def on_prior(main: Posterior, asked: Priors) -> Iterator[str]:
             f"An SD of the random effects pressed against its prior bound of {SD_BOUNDS[0]:g}, "
             f"which would have narrowed the intervals, so the bound was raised to {bound:g}."
         )
-    if main.dragged:
+    if main.prior_conflicts:
         yield (
             f"With an SD of {logit_sd:.3g}, the priors of the pooled logits together drag the "
             "estimates away from the studies. Unless that is meant, raise it with --logit-sd."
         )
-    if main.pressed:
+    if main.truncated_sds:
         yield (
-            f"The prior bound of {bound:g} cuts off {listing(main.pressed, most=4)}, so the "
+            f"The prior bound of {bound:g} cuts off {listing(main.truncated_sds, most=4)}, so the "
             "intervals may be too narrow. Raise it with --sd-max."
         )
 

@@ -9,9 +9,10 @@ from nmaplug.dta.convergence import smallest_ess
 from nmaplug.dta.design import Design, FixedPrior, build_design
 from nmaplug.dta.directions import undirected_tests
 from nmaplug.dta.evidence import comparative_studies
+from nmaplug.dta.parts import Refits
 from nmaplug.dta.posterior import Posterior
-from nmaplug.dta.settings import PRIORS, VARIANTS, AccuracySettings, Priors
 from nmaplug.dta.summaries import accuracy_table
+from nmaplug.spec.options import PRIORS, VARIANTS, AccuracySettings, Priors
 
 WIDER = 2.5
 
@@ -40,6 +41,11 @@ def companion_models(
         yield "wider-bound", main.design, main.prior._replace(sd_max=wider)
 
 
+def compare_fits(main: Posterior, others: dict[str, Posterior]) -> Refits:
+    fits = pd.DataFrame([fit_row(*fit) for fit in {"main": main, **others}.items()])
+    return Refits(fits, companion_accuracy(main, others))
+
+
 def fit_row(analysis: str, posterior: Posterior) -> dict[str, Any]:
     """One row of the table `fits`."""
     design, deviance = posterior.design, posterior.deviance
@@ -49,7 +55,7 @@ def fit_row(analysis: str, posterior: Posterior) -> dict[str, Any]:
         "constrained": bool(design.ladders),
         "studies": design.counts["study"].nunique(),
         **posterior.prior._asdict(),
-        "pressed": bool(posterior.pressed),
+        "pressed": bool(posterior.truncated_sds),
         "deviance": deviance.mean,
         "pd": deviance.pd,
         "dic": deviance.dic,

@@ -10,7 +10,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 from nmaplug.core.arrays import Floats
-from nmaplug.dta.settings import MAX_RHAT, MIN_ESS
+
+MAX_RHAT = 1.01
+MIN_ESS = 1000
 
 
 @lru_cache(maxsize=2)

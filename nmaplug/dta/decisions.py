@@ -8,9 +8,18 @@ import pandas as pd
 from scipy.special import expit
 
 from nmaplug.core.arrays import Floats
+from nmaplug.dta.parts import Decisions
 from nmaplug.dta.summaries import by_cell, describe
+from nmaplug.spec.options import AccuracySettings
 
 WITHOUT_A_TEST = {"all": "Treat everyone", "none": "Treat no one"}
+
+
+def decide(cells: pd.DataFrame, logits: Floats, settings: AccuracySettings) -> Decisions:
+    return Decisions(
+        per_1000_table(cells, logits, settings.prevalences),
+        net_benefit_table(cells, logits, settings.prevalences, settings.miss_weights),
+    )
 
 
 def per_1000_table(

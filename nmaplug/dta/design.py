@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.core.arrays import Floats, Ints
-from nmaplug.dta.result import MEASURES
+from nmaplug.dta.parts import MEASURES
 from nmaplug.dta.sampler.state import (
     STUDIES,
     STUDY_TESTS,

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.core.accuracy import AccuracyData
-from nmaplug.core.errors import InputError, listing, require_choice
-from nmaplug.dta.settings import SIGNS
+from nmaplug.core.errors import InputError, listing
+from nmaplug.spec.options import SIGNS
+from nmaplug.spec.words import how
 
 SIDES = {"<": "below", ">": "above"}
 BEYOND_CHANCE = 3.0
@@ -46,7 +47,7 @@ def resolve_signs(
                 raise InputError(
                     f'The labels of {test} have the sign "{labelled}", so it is positive '
                     f"{side(labelled)} its threshold, not {direction}. Correct the labels, or "
-                    "give a direction only for other tests: --positive TEST=below."
+                    f"give a direction for other tests alone: {how(positive={'TEST': 'below'})}."
                 )
 
     if refusals := [sentence for sentence, plain in contradictions(data.counts, signs) if plain]:
@@ -56,8 +57,8 @@ def resolve_signs(
         hints = [f"{shown[test].direction} for {test}" for test in unknown if test in shown]
         raise InputError(
             f"Is a result positive below or above the threshold of {listing(unknown, most=6)}? "
-            "Say so with --positive below, --positive above or --positive TEST=below (in Python, "
-            'positive="below" or positive={"TEST": "below"}), or write labels such as MMSE<25.'
+            f"Say so for all tests, as in {how(positive='below')}, or test by test, as in "
+            f"{how(positive={'TEST': 'above'})}, or write labels such as MMSE<25."
             + (f" The counts suggest {listing(hints, most=6)}." if hints else "")
         )
     return dict(sorted(signs.items()))
@@ -70,13 +71,12 @@ def stated_directions(
     if positive is None:
         return {}
     stated = dict(positive) if isinstance(positive, Mapping) else dict.fromkeys(tests, positive)
-    for test, direction in stated.items():
+    for test in stated:
         if test not in tests:
             raise InputError(
                 f'A direction was given for "{test}", which is not a test in the data. '
                 f"The tests are {listing(tests, most=20)}."
             )
-        require_choice("positive", direction, SIGNS)
     return stated
 
 

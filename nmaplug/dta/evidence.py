@@ -6,6 +6,11 @@ from scipy.special import betaincinv
 
 from nmaplug.core.arrays import Floats
 from nmaplug.dta.design import Design
+from nmaplug.dta.parts import Observations
+
+
+def observe(design: Design) -> Observations:
+    return Observations(tests_table(design), observed_table(design), links_table(design))
 
 
 def exact_limits(correct: Floats, wrong: Floats) -> tuple[Floats, Floats]:

@@ -14,14 +14,17 @@ from scipy.special import expit, gammaln
 
 from nmaplug.core.arrays import Floats
 from nmaplug.core.progress import progress
-from nmaplug.dta.convergence import diagnose, has_converged, smallest_ess
+from nmaplug.dta.convergence import MIN_ESS, diagnose, has_converged, smallest_ess
 from nmaplug.dta.design import Design, FixedPrior, build_model, pooled_prior
-from nmaplug.dta.result import Sampling
+from nmaplug.dta.parts import Sampling
 from nmaplug.dta.sampler.chain import WARMUP, Chain, Totals, log_likelihood
-from nmaplug.dta.settings import LOGIT_SDS, MIN_ESS, SD_BOUNDS, Priors
+from nmaplug.spec.options import Priors
 
+LOGIT_SDS = (3.0, 10.0)
+SD_BOUNDS = (2.0, 5.0, 10.0)
+"""The weak prior starts with the first of each, and takes the next while the data strain it."""
 CHAINS = 4
-MOST_DRAG = 0.75
+MOST_PRIOR_SHIFT = 0.75
 """In standard errors. Shifted this far, a 95% interval covers the truth 88% of the time."""
 BADLY_TUNED = 1.1
 """Above this R-hat, more draws are no cure: the chains warm up again and start afresh."""
@@ -74,7 +77,7 @@ class Posterior:
         return self.draws[..., -components:].reshape(-1, components).T
 
     @property
-    def dragged(self) -> bool:
+    def prior_conflicts(self) -> bool:
         """Whether the priors of the pooled logits together pull all studies to one side.
 
         Each prior is weak, but their slopes add up, and only the mean of the studies' effects
@@ -85,15 +88,15 @@ class Posterior:
         spread, tests = self.spread, self.design.cells["test"].unique()
         own = np.mean([spread[self.design.table_components(t)[:2]] ** 2 for t in tests], axis=0)
         variance = spread[:2] ** 2 + spread[2:4] ** 2 + own
-        drag = (slope * np.sqrt(variance / self.design.counts["study"].nunique())).mean(axis=1)
-        return bool(abs(drag).max() > MOST_DRAG)
+        shift = (slope * np.sqrt(variance / self.design.counts["study"].nunique())).mean(axis=1)
+        return bool(abs(shift).max() > MOST_PRIOR_SHIFT)
 
     @property
-    def pressed(self) -> list[str]:
+    def truncated_sds(self) -> list[str]:
         """The SDs that the bound cuts off.
 
         Their posterior has more than 5% in the top tenth of the range, and twice as much there
-        as in the bottom tenth: an SD that the data say nothing about is flat, and not pressed.
+        as in the bottom tenth: an SD that the data say nothing about is flat, and not truncated.
         """
         share = self.spread / self.prior.sd_max
         top, bottom = (share > 0.9).mean(axis=1), (share < 0.1).mean(axis=1)
@@ -118,12 +121,12 @@ def sample_posterior(
         logit_sd, open_sd = logit_sds[0]
         prior = FixedPrior(float(priors.logit_mean), logit_sd, bounds[0], open_sd)
         for posterior in lengthening_runs(design, prior, plan, title):
-            if posterior.converged or (posterior.dragged and logit_sds[1:]):
+            if posterior.converged or (posterior.prior_conflicts and logit_sds[1:]):
                 break
-        # A dragging prior inflates the SDs, so it is dealt with first.
-        if posterior.dragged and logit_sds[1:]:
+        # A prior that conflicts with the data inflates the SDs, so it is dealt with first.
+        if posterior.prior_conflicts and logit_sds[1:]:
             del logit_sds[0]
-        elif posterior.pressed and bounds[1:]:
+        elif posterior.truncated_sds and bounds[1:]:
             del bounds[0]
         else:
             return posterior

@@ -1,6 +1,6 @@
-"""The result of a diagnostic analysis. docs/accuracy-methods.md lists each table's columns."""
+"""A whole diagnostic analysis."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
@@ -9,90 +9,47 @@ import pandas as pd
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import DependencyError
-from nmaplug.core.result import Note, Summarised, stored_as
-from nmaplug.dta.settings import AccuracySettings
-
-MEASURES = ("sensitivity", "specificity")
-
-
-def decimals(proportion: float) -> int:
-    """Enough to show an estimate near 0 or 1 without passing it off as certain."""
-    distance = min(proportion, 1 - proportion)
-    return 2 if not distance < 0.01 else 3 if distance >= 0.001 else 4
+from nmaplug.core.parts import Result, Shortcut, digest
+from nmaplug.core.text import paragraphs
+from nmaplug.dta import printing
+from nmaplug.dta.parts import MEASURES, Decisions, Observations, Refits, Sample, Sampling, Summaries
+from nmaplug.spec.options import AccuracySettings
 
 
-@dataclass(frozen=True)
-class Sampling:
-    """How the main fit was sampled. Counts are for each chain.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class AccuracyFit(Result):
+    """The accuracy of tests at their thresholds. Each table of a part is an attribute here too."""
 
-    Attributes:
-        iterations: After warm-up. Every `thin`-th was kept.
-        logit_sd: The prior SD of the pooled logits that was used in the end.
-        sd_max: Likewise the bound on the SDs.
-    """
-
-    chains: int
-    warmup: int
-    iterations: int
-    thin: int
-    logit_sd: float
-    sd_max: float
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class AccuracyFit(Summarised):
-    """A whole diagnostic analysis: all that the result folder and the appendix show.
-
-    A test at one threshold has a `label`, such as "MMSE<25". `lower` and `upper` are 95% limits.
-
-    Attributes:
-        tests: One row a label, with its numbers of studies and of people.
-        observed: Each 2×2 table with its sensitivity and specificity, and exact intervals.
-        links: How many studies report each pair of labels.
-        accuracy: Pooled sensitivity and specificity.
-        predictions: Sensitivity and specificity in a new study.
-        regions: Outlines of the 95% credible and prediction regions in ROC space.
-        ranks: Ranks, and the probability of being best.
-        differences: Pairwise differences, `label1` minus `label2`.
-        indices: Likelihood ratios, diagnostic odds ratio and Youden's index.
-        per_1000: Results in 1,000 people tested, and predictive values.
-        net_benefit: Net benefit by prevalence and by the weight of a missed case.
-        variance: The SDs and correlations of the random effects.
-        fits: The main fit and each companion fit, with DIC and convergence.
-        companions: Pooled sensitivity and specificity in each companion fit.
-        diagnostics: R-hat and effective sample sizes.
-        draws: Shape (chains, draws, parameters), in the order of `diagnostics`.
-        converged: Whether every parameter of the main fit met the convergence criteria.
-        remarks: The notes that the analysis adds to those on the data.
-    """
-
-    data: AccuracyData
     settings: AccuracySettings
-    sampling: Sampling
-    converged: bool
-    tests: pd.DataFrame
-    observed: pd.DataFrame
-    links: pd.DataFrame
-    accuracy: pd.DataFrame
-    predictions: pd.DataFrame
-    regions: pd.DataFrame
-    ranks: pd.DataFrame
-    differences: pd.DataFrame
-    indices: pd.DataFrame
-    per_1000: pd.DataFrame
-    net_benefit: pd.DataFrame
-    variance: pd.DataFrame
-    fits: pd.DataFrame
-    companions: pd.DataFrame = field(metadata=stored_as("companion_accuracy"))
-    diagnostics: pd.DataFrame
-    draws: Floats
-    remarks: tuple[Note, ...]
-    versions: dict[str, str]
+    data: AccuracyData
+    observations: Observations
+    sample: Sample
+    summaries: Summaries
+    decisions: Decisions
+    refits: Refits
 
-    @property
-    def notes(self) -> tuple[Note, ...]:
-        """Every note, from reading the data to checking the fit."""
-        return (*self.data.notes, *self.remarks)
+    sampling = Shortcut[Sampling]("sample")
+    converged = Shortcut[bool]("sample")
+    draws = Shortcut[Floats]("sample")
+    tests = Shortcut[pd.DataFrame]("observations")
+    observed = Shortcut[pd.DataFrame]("observations")
+    links = Shortcut[pd.DataFrame]("observations")
+    diagnostics = Shortcut[pd.DataFrame]("sample")
+    accuracy = Shortcut[pd.DataFrame]("summaries")
+    predictions = Shortcut[pd.DataFrame]("summaries")
+    regions = Shortcut[pd.DataFrame]("summaries")
+    ranks = Shortcut[pd.DataFrame]("summaries")
+    differences = Shortcut[pd.DataFrame]("summaries")
+    indices = Shortcut[pd.DataFrame]("summaries")
+    variance = Shortcut[pd.DataFrame]("summaries")
+    per_1000 = Shortcut[pd.DataFrame]("decisions")
+    net_benefit = Shortcut[pd.DataFrame]("decisions")
+    fits = Shortcut[pd.DataFrame]("refits")
+    companions = Shortcut[pd.DataFrame]("refits")
+
+    def bases(self) -> dict[str, str]:
+        of_data = dict.fromkeys(["observations", "sample"], self.data.digest)
+        return of_data | dict.fromkeys(["summaries", "decisions", "refits"], digest(self.draws))
 
     @property
     def posterior(self) -> dict[str, Floats]:
@@ -120,6 +77,10 @@ class AccuracyFit(Summarised):
         return xarray.DataTree.from_dict({"posterior": posterior})
 
     def __str__(self) -> str:
-        from nmaplug.dta.printing import summarise_fit
-
-        return summarise_fit(self)
+        return paragraphs(
+            printing.opening_lines(self.data, self.settings, self.sample, self.refits),
+            printing.accuracy_lines(self.tests, self.accuracy, self.companions),
+            printing.leader_lines(self.ranks) if len(self.tests) > 1 else [],
+            printing.benefit_lines(self.net_benefit, self.settings),
+            printing.note_lines(self.notes),
+        )

@@ -9,11 +9,25 @@ from scipy.special import expit, log_expit
 
 from nmaplug.core.arrays import Floats
 from nmaplug.dta.evidence import is_replicated, separable_levels
+from nmaplug.dta.parts import MEASURES, Summaries
 from nmaplug.dta.posterior import Posterior
-from nmaplug.dta.result import MEASURES
 
 QUANTILES = {"median": 0.5, "lower": 0.025, "upper": 0.975}
 OUTLINE_POINTS = 73
+
+
+def summarise(posterior: Posterior, seed: int) -> Summaries:
+    cells, logits = posterior.design.cells, posterior.logits
+    new_study = new_study_logits(posterior, np.random.default_rng(seed))
+    return Summaries(
+        accuracy=accuracy_table(cells, logits).assign(converged=posterior.converged),
+        predictions=accuracy_table(cells, new_study),
+        regions=regions_table(cells, logits, new_study),
+        ranks=ranks_table(cells, logits),
+        differences=differences_table(cells, logits),
+        indices=indices_table(cells, logits),
+        variance=variance_table(posterior),
+    )
 
 
 def describe(draws: Floats) -> dict[str, Floats]:

@@ -1,1 +1,1 @@
-"""Study effects, the network fit and the statistics that follow from it."""
+"""The network model, and the parts of a result that follow from it."""

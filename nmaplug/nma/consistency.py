@@ -1,6 +1,7 @@
 """Whether the sources of evidence in a network agree."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,16 +9,20 @@ from scipy.special import chdtrc, ndtr
 
 from nmaplug.core.arrays import Floats, Ints
 from nmaplug.core.measures import Z95
+from nmaplug.core.numbers import p_equals
+from nmaplug.core.parts import Part
+from nmaplug.core.text import AS_TYPED
+from nmaplug.core.trials import Trials
 from nmaplug.nma import gls
-from nmaplug.nma.heterogeneity import degrees_of_freedom
-from nmaplug.nma.network import Network
+from nmaplug.nma.fit import NetworkFit
+from nmaplug.nma.model import NetworkModel
 
 LEAST_INDIRECT = 5e-4
 """A smaller share of indirect evidence counts as none, as in netmeta's `netsplit`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Consistency:
+class Consistency(Part):
     """Checks of inconsistency and small-study effects. What is not assessable is missing.
 
     Attributes:
@@ -36,21 +41,36 @@ class Consistency:
     splits: pd.DataFrame
     funnel: pd.DataFrame
 
+    @property
+    def design_test(self) -> dict[Any, Any] | None:
+        """The design-by-treatment test; None where it is not assessable."""
+        rows = self.q_decomposition
+        (test,) = rows[rows["source"] == "design by treatment"].to_dict("records")
+        return test if test["df"] else None
 
-def assess_consistency(network: Network) -> Consistency:
-    trials = network.trials
-    contrasts, size = trials.coded, len(trials.treatments)
+    def __str__(self) -> str:
+        if (test := self.design_test) is None:
+            return "Inconsistency is not assessable: no loop has studies of different designs."
+        return (
+            f"Inconsistency: Q = {test['q']:.1f} on {test['df']} df, "
+            f"{p_equals(test['p_value']).translate(AS_TYPED)} (design by treatment)."
+        )
+
+
+def assess_consistency(trials: Trials, fit: NetworkFit) -> Consistency:
+    model = fit.model_of(trials)
+    contrasts, size = model.contrasts, model.size
     position = np.zeros((size, size), np.int64)
     position[gls.pairs(size)] = np.arange(size * (size - 1) // 2)
     compared, pair = np.unique(position[contrasts.first, contrasts.second], return_inverse=True)
 
-    tau2 = {"common": 0.0, "random": network.heterogeneity.tau2}
+    tau2 = {"common": 0.0, "random": fit.heterogeneity.tau2}
     direct = {m: _pooled(pair, contrasts.effect, contrasts.se**2 + t) for m, t in tau2.items()}
-    splits = [_split(network, m, compared, np.bincount(pair), *direct[m]) for m in direct]
+    splits = [_split(fit.rows(m).iloc[compared], np.bincount(pair), *direct[m]) for m in direct]
     funnel = trials.contrasts[["study", "treatment1", "treatment2"]].assign(
         centred_effect=contrasts.effect - direct["common"][0][pair], se=contrasts.se
     )
-    decomposition, tau_within = _decompose(gls.blocks_of(contrasts), size)
+    decomposition, tau_within = _decompose(model)
     return Consistency(decomposition, tau_within, pd.concat(splits, ignore_index=True), funnel)
 
 
@@ -60,11 +80,8 @@ def _pooled(group: Ints, effect: Floats, variance: Floats) -> tuple[Floats, Floa
     return np.bincount(group, effect / variance) * pooled_variance, pooled_variance
 
 
-def _split(
-    network: Network, model: str, compared: Ints, studies: Ints, direct: Floats, variance: Floats
-) -> pd.DataFrame:
+def _split(rows: pd.DataFrame, studies: Ints, direct: Floats, variance: Floats) -> pd.DataFrame:
     """Indirect estimates by back-calculation (Dias et al. 2010; König et al. 2013)."""
-    rows = network.estimates[network.estimates["model"] == model].iloc[compared]
     effect, se = rows["effect"].to_numpy(), rows["se"].to_numpy()
     direct_share = np.minimum(se**2 / variance, 1.0)
     rest = np.where(1 - direct_share > LEAST_INDIRECT, 1 - direct_share, np.nan)
@@ -84,12 +101,12 @@ def _split(
     return pd.DataFrame(table | {"p_value": 2 * ndtr(-np.abs(gap) / gap_se)})
 
 
-def _decompose(blocks: list[gls.Block], size: int) -> tuple[pd.DataFrame, float | None]:
+def _decompose(model: NetworkModel) -> tuple[pd.DataFrame, float | None]:
     """Split Q within and between designs (Krahn et al. 2013)."""
-    total, df_total = gls.fit(blocks, size, 0.0).q, degrees_of_freedom(blocks, size)
+    blocks, total, df_total = model.blocks, model.q(), model.df
     within, df_within, slope = _within_designs(blocks, 0.0)
     tau2 = max(0.0, (within - df_within) / slope) if df_within else 0.0
-    interaction = gls.fit(blocks, size, tau2).q - _within_designs(blocks, tau2)[0]
+    interaction = model.q(tau2) - _within_designs(blocks, tau2)[0]
 
     df = np.array([df_total, df_within, df_total - df_within, df_total - df_within])
     q = np.where(df > 0, np.maximum([total, within, total - within, interaction], 0), np.nan)

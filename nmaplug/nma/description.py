@@ -1,12 +1,12 @@
 """How much evidence a network holds, and how its studies differ between comparisons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from nmaplug.core.result import stored_as
+from nmaplug.core.parts import Part
 from nmaplug.core.trials import Trials, alphabetical
 
 FEW_COVARIATES = 6
@@ -20,7 +20,7 @@ PAIR = ["treatment1", "treatment2"]
 
 
 @dataclass(frozen=True, eq=False)
-class Description:
+class Description(Part):
     """Counts and covariates. `participants` and `events` are missing unless every arm gives them.
 
     Attributes:
@@ -35,11 +35,11 @@ class Description:
         covariates: The names of the covariates described, the risk of bias first.
     """
 
-    treatments: pd.DataFrame = field(metadata=stored_as("evidence_by_treatment"))
-    comparisons: pd.DataFrame = field(metadata=stored_as("evidence_by_comparison"))
-    numeric: pd.DataFrame = field(metadata=stored_as("numeric_covariates"))
-    categorical: pd.DataFrame = field(metadata=stored_as("categorical_covariates"))
-    levels: pd.DataFrame = field(metadata=stored_as("covariate_levels"))
+    treatments: pd.DataFrame
+    comparisons: pd.DataFrame
+    numeric: pd.DataFrame
+    categorical: pd.DataFrame
+    levels: pd.DataFrame
     covariates: tuple[str, ...]
 
 

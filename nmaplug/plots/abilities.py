@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nmaplug.core.errors import InputError, listing
-from nmaplug.plots.numbers import percent, ratio_interval
+from nmaplug.core.numbers import percent, ratio_interval
 from nmaplug.plots.rows import RowPlot
 from nmaplug.ranking.result import Ranking
 

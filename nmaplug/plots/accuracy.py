@@ -8,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from nmaplug.core.errors import InputError
+from nmaplug.core.numbers import proportion
 from nmaplug.core.text import in_blocks, plural
 from nmaplug.dta import AccuracyFit
-from nmaplug.dta.result import decimals
 from nmaplug.plots import style
 from nmaplug.plots.fonts import wrap
-from nmaplug.plots.numbers import interval
 
 BANNER = 0.22
 """The height, in inches, that a figure gains for the warning that sampling did not converge."""
@@ -72,7 +71,7 @@ def in_pages(tests: Sequence[str]) -> list[Sequence[str]]:
 def proportions(rows: pd.DataFrame) -> list[str]:
     """Posterior means of proportions with their intervals, as text."""
     values = rows[["mean", "lower", "upper"]].to_numpy()
-    return [interval(mean, lower, upper, decimals(mean)) for mean, lower, upper in values]
+    return [proportion(mean, lower, upper) for mean, lower, upper in values]
 
 
 def names_of_tests(fit: AccuracyFit) -> list[str]:

@@ -1,17 +1,12 @@
-"""Treatment effects as readers see them: on the natural scale, and either way round."""
+"""An axis of treatment effects."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from nmaplug.core.measures import Measure
-from nmaplug.core.trials import Trials
-from nmaplug.nma.network import Network
-from nmaplug.plots import numbers
+from nmaplug.core import numbers
 
 # Ratios worth a tick, from fine to coarse. Each is used together with its reciprocal.
 RATIO_TICKS: tuple[list[float], ...] = (
@@ -22,65 +17,6 @@ RATIO_TICKS: tuple[list[float], ...] = (
     [1, 2, 5, 10, 20, 50, 100],
     *([10.0 ** (step * k) for k in range(7)] for step in (1, 2, 4, 10, 50)),
 )
-
-
-@dataclass(frozen=True)
-class Scale:
-    """Writes effects, which are held on the analysis scale."""
-
-    measure: Measure
-    digits: int
-
-    @classmethod
-    def of(cls, trials: Trials) -> "Scale":
-        digits = numbers.decimals_for(trials.contrasts["se"])
-        return cls(trials.measure, 2 if trials.measure.is_ratio else digits)
-
-    @property
-    def name(self) -> str:
-        return self.measure.name.capitalize()
-
-    @property
-    def heading(self) -> str:
-        return f"{self.measure.code} (95%\xa0CI)"
-
-    @property
-    def error_name(self) -> str:
-        return f"Standard error of the {'log ' * self.measure.is_ratio}{self.measure.name}"
-
-    def value(self, effect: float) -> str:
-        write = numbers.ratio if self.measure.is_ratio else numbers.number
-        return write(self.measure.to_natural(effect), self.digits)
-
-    def limits(self, lower: float, upper: float) -> str:
-        if math.isnan(lower):
-            return numbers.MISSING
-        return numbers.span(self.value(lower), self.value(upper))
-
-    def interval(self, effect: float, lower: float, upper: float) -> str:
-        if math.isnan(effect):
-            return numbers.MISSING
-        return f"{self.value(effect)} ({self.limits(lower, upper)})"
-
-    def intervals(self, rows: pd.DataFrame, name: str = "effect") -> list[str]:
-        """The column `name` with its limits: `lower` and `upper`, or `name_lower` and so on."""
-        prefix = "" if name == "effect" else f"{name}_"
-        return list(map(self.interval, rows[name], rows[f"{prefix}lower"], rows[f"{prefix}upper"]))
-
-
-def both_ways(network: Network, model: str = "random") -> pd.DataFrame:
-    """The network estimates of every ordered pair, indexed by `treatment1` and `treatment2`."""
-    rows = network.estimates[network.estimates["model"] == model]
-    turned = rows.assign(
-        treatment1=rows["treatment2"],
-        treatment2=rows["treatment1"],
-        effect=-rows["effect"],
-        lower=-rows["upper"],
-        upper=-rows["lower"],
-        predict_lower=-rows["predict_upper"],
-        predict_upper=-rows["predict_lower"],
-    )
-    return pd.concat([rows, turned]).set_index(["treatment1", "treatment2"])
 
 
 def effect_axis(axes: Axes, low: float, high: float, *, is_ratio: bool) -> None:

@@ -2,30 +2,23 @@
 
 from matplotlib.figure import Figure
 
+from nmaplug.core.scale import Scale
 from nmaplug.nma.network import Network
-from nmaplug.plots.effects import Scale, both_ways
 from nmaplug.plots.rows import RowPlot
-from nmaplug.ranking.result import Ranking, Settings
 
 
-def plot_forest(result: Ranking | Network, reference: str | None = None) -> Figure:
+def plot_forest(result: Network, reference: str | None = None) -> Figure:
     """Random-effects estimates against `reference`, with confidence and prediction intervals.
 
-    The reference is by default the ranking's, or a network's first treatment.
+    `result` may be a ranking. The reference is by default that of the analysis.
     """
     return forest_rows(result, reference).figure()
 
 
-def forest_rows(result: Ranking | Network, reference: str | None = None) -> RowPlot:
-    network = result.network if isinstance(result, Ranking) else result
-    settings = result.settings if isinstance(result, Ranking) else None
-    treatments, scale = network.trials.treatments, Scale.of(network.trials)
-    wanted = reference or (settings.reference if settings else treatments[0])
-    reference = network.trials.reference_named(wanted)
-    rows = both_ways(network).reset_index()
-    rows = rows[rows["treatment2"] == reference].sort_values(
-        "effect", ascending=bool(settings and settings.better == "lower"), kind="stable"
-    )
+def forest_rows(network: Network, reference: str | None = None) -> RowPlot:
+    scale, better = Scale.of(network.trials), network.settings.better
+    reference = network.trials.reference_named(reference or network.reference)
+    rows = network.fit.against(reference, better)
     columns = {scale.heading: scale.intervals(rows)}
     if rows["predict_lower"].notna().any():
         limits = map(scale.limits, rows["predict_lower"], rows["predict_upper"])
@@ -43,11 +36,11 @@ def forest_rows(result: Ranking | Network, reference: str | None = None) -> RowP
             f"{scale.value(last['effect'])} for {last['treatment1']}."
         ),
         is_ratio=scale.measure.is_ratio,
-        sides=favours(settings, "the treatment", reference) if settings else None,
+        sides=favours(better, "the treatment", reference),
     )
 
 
-def favours(settings: Settings, first: str, second: str) -> tuple[str, str]:
-    """What low and high effects of `first` versus `second` mean."""
-    low, high = (second, first) if settings.better == "higher" else (first, second)
-    return f"Favours {low}", f"Favours {high}"
+def favours(better: str | None, first: str, second: str) -> tuple[str, str] | None:
+    """What low and high effects of `first` versus `second` mean, if that is known."""
+    low, high = (second, first) if better == "higher" else (first, second)
+    return (f"Favours {low}", f"Favours {high}") if better else None

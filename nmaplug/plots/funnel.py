@@ -4,18 +4,19 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nmaplug.core.measures import Z95
+from nmaplug.core.scale import Scale
 from nmaplug.core.text import plural
+from nmaplug.nma.network import Network
 from nmaplug.plots import style
-from nmaplug.plots.effects import Scale, effect_axis
+from nmaplug.plots.effects import effect_axis
 from nmaplug.plots.rows import Mark
-from nmaplug.ranking.result import Ranking
 
 SHARED = Mark("Comparison with several studies", style.BLUE, "o")
 ALONE = Mark("Only study of its comparison", style.INK, "^", filled=False)
 
 
 @style.house_style
-def plot_funnel(ranking: Ranking) -> Figure:
+def plot_funnel(ranking: Network) -> Figure:
     """Each study's effect, centred on the direct estimate of its comparison, against its error.
 
     Pairs are read in the stated order of the treatments.

@@ -10,11 +10,12 @@ from matplotlib.lines import Line2D
 
 from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import InputError, listing
+from nmaplug.core.numbers import brief
 from nmaplug.plots import style
 from nmaplug.plots.effects import effect_axis
 from nmaplug.plots.fonts import text_width, wrap
-from nmaplug.plots.numbers import brief
-from nmaplug.ranking.result import McidPath, Ranking
+from nmaplug.ranking.parts import McidPath
+from nmaplug.ranking.result import Ranking
 
 NAMED = 6
 """How many treatments get a line style of their own."""

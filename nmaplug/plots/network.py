@@ -17,7 +17,6 @@ from nmaplug.nma.network import Network
 from nmaplug.plots import style
 from nmaplug.plots.accuracy import network_of_tests
 from nmaplug.plots.fonts import text_width, wrap
-from nmaplug.ranking.result import Ranking
 
 NUMBERED_EDGES = 16
 """With more edges than this, a key replaces the number on each."""
@@ -25,17 +24,14 @@ NUMBERED_EDGES = 16
 EDGE = "#8493a3"
 
 
-def plot_network(result: Ranking | Network | Trials | AccuracyFit) -> Figure:
+def plot_network(result: Network | Trials | AccuracyFit) -> Figure:
     """Which treatments, or tests, were compared directly, and in how many studies.
 
     The area of a circle follows the participants or, if they are not known, the studies.
     """
     if isinstance(result, AccuracyFit):
         return draw_network(*network_of_tests(result))
-    if isinstance(result, Ranking):
-        described = result.description
-    else:
-        described = describe(result.trials if isinstance(result, Network) else result)
+    described = result.description if isinstance(result, Network) else describe(result)
     nodes, pairs = described.treatments, described.comparisons
     place = {name: k for k, name in enumerate(nodes["treatment"])}
     edges = zip(

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from nmaplug.core.errors import InputError, listing
+from nmaplug.core.numbers import count, interval
 from nmaplug.dta import AccuracyFit
-from nmaplug.dta.result import MEASURES
+from nmaplug.dta.parts import MEASURES
 from nmaplug.plots import style
 from nmaplug.plots.accuracy import BANNER, figure_of, names_of_tests, proportions, require_fit
 from nmaplug.plots.fonts import text_width, wrap
-from nmaplug.plots.numbers import count, interval
 
 SIZE, LINE, LEADING = 7, 0.113, 0.024
 """The size of the text in points; the height of a line and the space between rows, in inches."""

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from nmaplug.core.scale import Scale
 from nmaplug.core.text import plural
 from nmaplug.plots import style
-from nmaplug.plots.effects import Scale, effect_axis
+from nmaplug.plots.effects import effect_axis
 from nmaplug.plots.forest import favours
 from nmaplug.plots.rows import Mark, RowPlot
-from nmaplug.ranking.result import Hierarchy, Ranking
+from nmaplug.ranking.parts import Hierarchy
+from nmaplug.ranking.result import Ranking
 
 MOST_ROWS = 400
 """More comparisons than this are drawn as a cloud of points, without their names."""
@@ -58,7 +60,7 @@ def _listing(ranking: Ranking, hierarchy: Hierarchy) -> RowPlot:
         alt=_alt(hierarchy, "Forest plot"),
         is_ratio=scale.measure.is_ratio,
         band=_band(ranking),
-        sides=favours(ranking.settings, "first", "second"),
+        sides=favours(ranking.settings.better, "first", "second"),
         marks=list(MARKS.values()),
         spacing=0.015 if len(rows) > 20 else 0.05,
     )

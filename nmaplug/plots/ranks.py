@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 
 from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import InputError
+from nmaplug.core.numbers import chance, span
 from nmaplug.plots import style
-from nmaplug.plots.numbers import chance, span
 from nmaplug.plots.rows import Mark, RowPlot
 from nmaplug.ranking.result import Ranking
 

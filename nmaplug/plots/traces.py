@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from nmaplug.core.errors import InputError, listing
+from nmaplug.core.numbers import count
 from nmaplug.core.text import plural
 from nmaplug.dta import AccuracyFit
 from nmaplug.plots import style
 from nmaplug.plots.accuracy import figure_of, parameter_names, require_fit
 from nmaplug.plots.fonts import wrap
-from nmaplug.plots.numbers import count
 
 MOST_TRACES, POINTS, COLUMNS = 15, 250, 3
 

@@ -8,11 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from nmaplug.core.errors import InputError, listing
+from nmaplug.core.numbers import p_equals, percent
 from nmaplug.core.text import plural
 from nmaplug.plots import style
 from nmaplug.plots.fonts import text_width, wrap
-from nmaplug.plots.numbers import p_equals, percent
-from nmaplug.ranking.result import Ranking, Tree
+from nmaplug.ranking.parts import Tree
+from nmaplug.ranking.result import Ranking
 
 LINE, GAP, BOX = 0.15, 0.16, 2.0
 """In inches: a line of text, the gap between nodes, and the width of a node."""

@@ -12,8 +12,8 @@ from nmaplug.core.measures import Z95
 from nmaplug.nma import gls
 from nmaplug.ranking import davidson
 from nmaplug.ranking.existence import obstacle
+from nmaplug.ranking.parts import Hierarchy
 from nmaplug.ranking.preferences import Preferences
-from nmaplug.ranking.result import Hierarchy
 
 EQUAL = 1e-8
 """Log-abilities this close differ only by rounding, and share a rank."""

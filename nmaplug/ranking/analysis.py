@@ -1,128 +1,83 @@
 """A whole ranking analysis, from a fitted network and a criterion."""
 
 import math
-from collections.abc import Iterator, Sequence
-from numbers import Integral, Real
+from collections.abc import Iterator
+from dataclasses import replace
 
-import numpy as np
-
-from nmaplug.core.errors import InputError, require_choice
+from nmaplug.core.errors import InputError
 from nmaplug.core.result import Note
 from nmaplug.core.trials import Trials
-from nmaplug.core.versions import software_versions
-from nmaplug.nma.consistency import assess_consistency
-from nmaplug.nma.description import describe
-from nmaplug.nma.network import Network
+from nmaplug.nma.fit import NetworkFit
+from nmaplug.nma.network import analyse_network, resolved
 from nmaplug.ranking.abilities import hierarchy_of
-from nmaplug.ranking.comparators import comparator_metrics
 from nmaplug.ranking.criterion import Criterion, RangeRule
 from nmaplug.ranking.existence import obstacle
 from nmaplug.ranking.fragility import assess_fragility
 from nmaplug.ranking.mcid_path import MOST_ROWS, trace_path
 from nmaplug.ranking.outcomes import TIE
 from nmaplug.ranking.preferences import Preferences, preferences_from
-from nmaplug.ranking.result import Evidence, Ranking, Settings
+from nmaplug.ranking.result import Ranking
 from nmaplug.ranking.uncertainty import assess_uncertainty
+from nmaplug.spec.options import RankSettings
 
-PSEUDO_RANGE = (1e-4, 1e3)
+LEAST_PENALTY = 1e-4
 
 
-def settle(
-    trials: Trials,
-    criterion: Criterion,
-    evidence: Evidence,
-    multiarm: str,
-    pseudo: float,
-    reference: str | None,
-    seed: int,
-) -> Settings:
-    """Check the options against the data, before any slow work."""
-    if not isinstance(criterion, Criterion):
-        raise InputError('Give a criterion, such as nmaplug.Criterion(mcid=1.2, better="higher").')
-    require_choice("The evidence", evidence, ("study", "network"))
-    require_choice("multiarm", multiarm, ("raw", "adjusted"))
-    least, most = PSEUDO_RANGE
-    if not isinstance(pseudo, Real) or not (pseudo == 0 or least <= pseudo <= most):
-        raise InputError(f"pseudo must be 0, or from {least:g} to {most:g}, not {pseudo!r}.")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-    assert criterion.better is not None
-
+def with_criterion(settings: RankSettings, criterion: Criterion, trials: Trials) -> RankSettings:
+    """The settings that a ranking records. This checks them against the data, and is quick."""
+    if 0 < settings.pseudo < LEAST_PENALTY:
+        raise InputError(f"pseudo must be 0, or {LEAST_PENALTY:g} or more, not {settings.pseudo}.")
     limits, measure = criterion.limits(trials.measure), trials.measure
-    roe = None if criterion.roe is None else (float(criterion.roe[0]), float(criterion.roe[1]))
-    mcid = None
+    mcid, roe = None, criterion.roe
     if criterion.mcid is not None and limits is not None:
         roe = float(measure.to_natural(limits[0])), float(measure.to_natural(limits[1]))
-        mcid = float(criterion.mcid) if criterion.mcid >= measure.null else roe[1]
+        mcid = criterion.mcid if criterion.mcid >= measure.null else roe[1]
         _check_plausible(mcid, trials)
-    return Settings(
-        better=criterion.better,
-        mcid=mcid,
-        roe=roe,
-        rule=criterion.for_evidence(evidence, measure).name,
-        evidence=evidence,
-        multiarm="raw" if multiarm == "raw" else "adjusted",
-        pseudo=float(pseudo),
-        reference=_reference(trials, reference),
-        seed=int(seed),
+    rule = criterion.for_evidence(settings.evidence, measure).name
+    return resolved(settings, trials).replace(
+        better=criterion.better, mcid=mcid, roe=roe, rule=rule
     )
 
 
-def analyse(
-    network: Network,
-    criterion: Criterion,
-    settings: Settings,
-    covariates: Sequence[str],
-    robustness: bool,
+def analyse_ranking(
+    trials: Trials, fit: NetworkFit, criterion: Criterion, settings: RankSettings
 ) -> Ranking:
-    trials = network.trials
-    kinds: list[Evidence] = ["study", "network"]
+    settings, measure = with_criterion(settings, criterion, trials), trials.measure
+    network = analyse_network(trials, fit, settings, criterion.limits(measure))
     main, other = (
         preferences_from(
-            network,
+            trials,
+            fit,
             kind,
-            criterion.for_evidence(kind, trials.measure),
+            criterion.for_evidence(kind, measure),
             settings.multiarm,
             settings.pseudo,
         )
-        for kind in (kinds if settings.evidence == "study" else reversed(kinds))
+        for kind in (settings.evidence, "network" if settings.evidence == "study" else "study")
     )
-    hierarchy = hierarchy_of(main, settings.reference)
-    metrics, effect_ranks = comparator_metrics(network, criterion, settings.seed)
-    remarks = [*criterion.notes(trials.measure), *_cautions(main, settings)]
+    hierarchy = hierarchy_of(main, network.reference)
+    notes = [*criterion.notes(measure), *_cautions(main, settings)]
 
     path = None
-    if robustness and isinstance(main.rule, RangeRule):
-        path = trace_path(main, main.rule, trials.measure)
+    if settings.robustness and isinstance(main.rule, RangeRule):
+        path = trace_path(main, main.rule, measure)
         if path is None:
             text = f"The MCID path is left out, as its table would exceed {MOST_ROWS:,} rows."
-            remarks.append(Note("caution", text))
-    probe = robustness and hierarchy.obstacle is None
+            notes.append(Note("caution", text))
+    probe = settings.robustness and hierarchy.obstacle is None
     return Ranking(
-        settings=settings,
-        network=network,
-        description=describe(trials, covariates),
-        consistency=assess_consistency(network),
-        hierarchy=hierarchy,
-        other_hierarchy=hierarchy_of(other, settings.reference),
-        metrics=metrics,
-        effect_ranks=effect_ranks,
+        settings=settings.replace(engine=fit.engine, estimator=fit.heterogeneity.estimator),
+        trials=trials,
+        fit=fit,
+        description=network.description,
+        consistency=network.consistency,
+        scores=network.scores,
+        hierarchy=replace(hierarchy, notes=tuple(notes)),
+        other_hierarchy=hierarchy_of(other, network.reference),
         mcid_path=path,
         fragility=assess_fragility(main, network) if probe else None,
         uncertainty=assess_uncertainty(main, settings.seed) if probe else None,
-        tree=None,
-        remarks=tuple(remarks),
-        versions=software_versions(),
     )
-
-
-def _reference(trials: Trials, wanted: str | None) -> str:
-    """The treatment asked for; else a placebo or control; else the one in most comparisons."""
-    if wanted is not None:
-        return trials.reference_named(wanted)
-    by_name, coded = {name.casefold(): name for name in trials.treatments}, trials.coded
-    busiest = trials.treatments[np.bincount(np.append(coded.first, coded.second)).argmax()]
-    return by_name.get("placebo") or by_name.get("control") or busiest
 
 
 def _check_plausible(mcid: float, trials: Trials) -> None:
@@ -134,7 +89,7 @@ def _check_plausible(mcid: float, trials: Trials) -> None:
         )
 
 
-def _cautions(preferences: Preferences, settings: Settings) -> Iterator[Note]:
+def _cautions(preferences: Preferences, settings: RankSettings) -> Iterator[Note]:
     outcome, rule, effect = preferences.outcome, preferences.rule, preferences.effect
     if isinstance(rule, RangeRule):
         advice = "Check that it is on the scale, and in the units, of the effect measure."

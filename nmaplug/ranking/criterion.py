@@ -1,22 +1,23 @@
 """The treatment-choice criterion: when an effect counts as a preference (section 2.2)."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from nmaplug.core.arrays import Floats
-from nmaplug.core.errors import InputError, require_choice
+from nmaplug.core.errors import InputError
 from nmaplug.core.measures import Z95, Measure
 from nmaplug.core.result import Note
+from nmaplug.nma.network import require_direction
 from nmaplug.ranking.outcomes import Outcomes
+from nmaplug.spec.base import checked, options_of
+from nmaplug.spec.options import RankSettings
+from nmaplug.spec.words import how
 
 OwnRule: TypeAlias = Callable[[float, float, float], int]
 
-RULES = ("strict", "relaxed")
 DEFAULT_RULES = {"study": "strict", "network": "relaxed"}
 ROUNDING = 1e-10
 """An effect this close to a limit, relatively, is on it: 0.4 - 0.3 does not exceed 0.1."""
@@ -36,33 +37,28 @@ class Criterion:
             ratios), which returns 1 if the effect is importantly high, -1 if low, else 0.
     """
 
-    better: Literal["higher", "lower"] | None = None
+    better: str | None = None
     mcid: float | None = None
     roe: tuple[float, float] | None = None
     rule: str | OwnRule | None = None
 
     def __post_init__(self) -> None:
-        if self.better is None:
-            raise InputError(
-                "Say whether higher or lower values of the outcome are better "
-                '(--better, or better="higher" or "lower"). A wrong guess would reverse the ranks.'
-            )
-        require_choice("better", self.better, ("higher", "lower"))
-        if self.rule is not None and not callable(self.rule):
-            require_choice("The rule", self.rule, RULES)
+        given = {name: value for name, value in vars(self).items() if not callable(value)}
+        for name, value in checked(given, options_of(RankSettings)).items():
+            object.__setattr__(self, name, value)
+        require_direction(self.better)
         if self.mcid is not None and self.roe is not None:
             raise InputError("Give an MCID or a range of equivalence, not both.")
         if self.mcid is None and self.roe is None and not callable(self.rule):
             raise InputError(
-                "Give the minimal clinically important difference (--mcid, or mcid=), or a range "
-                "of equivalence (--roe, or roe=). It decides what counts as a preference."
+                f"Give the minimal clinically important difference, as in {how(mcid=1.2)}, or a "
+                "range of equivalence. It decides what counts as a preference. For effects and "
+                "P-scores alone, use nmaplug network (in Python, fit_network)."
             )
-        if self.mcid is not None and not _is_number(self.mcid):
-            raise InputError(f"The MCID must be a finite number, not {self.mcid!r}.")
-        if self.roe is not None and not (
-            np.shape(self.roe) == (2,) and all(map(_is_number, self.roe))
-        ):
-            raise InputError(f"The range must be two finite numbers, not {self.roe!r}.")
+
+    @classmethod
+    def of(cls, settings: RankSettings) -> "Criterion":
+        return cls(better=settings.better, mcid=settings.mcid, roe=settings.roe, rule=settings.rule)
 
     @property
     def sign(self) -> int:
@@ -137,10 +133,6 @@ class FunctionRule(NamedTuple):
 
 
 Rule: TypeAlias = RangeRule | FunctionRule
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def _check_mcid(mcid: float, measure: Measure) -> None:

@@ -8,17 +8,15 @@ import pandas as pd
 
 from nmaplug.core.arrays import Bools, Floats
 from nmaplug.core.errors import listing
-from nmaplug.core.graph import components
-from nmaplug.core.trials import Contrasts
 from nmaplug.nma import gls
-from nmaplug.nma.heterogeneity import estimate_tau2
-from nmaplug.nma.network import Estimates, Network
+from nmaplug.nma.model import NetworkModel
+from nmaplug.nma.network import Network
 from nmaplug.ranking import davidson, existence
 from nmaplug.ranking.abilities import leader_names, ranks, shares, standings
-from nmaplug.ranking.criterion import RangeRule
+from nmaplug.ranking.criterion import RangeRule, Rule
 from nmaplug.ranking.outcomes import ABSENT, TIE, Outcomes, named
+from nmaplug.ranking.parts import Fragility
 from nmaplug.ranking.preferences import Preferences, preferences_from
-from nmaplug.ranking.result import Fragility
 
 CLOSEST = 10
 PENALTIES = (0.0, 0.1, 0.25, 0.5, 1.0, 2.0)
@@ -40,11 +38,13 @@ def assess_fragility(preferences: Preferences, network: Network) -> Fragility:
 
 def _leave_one_out(preferences: Preferences, network: Network) -> pd.DataFrame:
     trials, main = network.trials, preferences.fit.log_abilities[0]
-    studies = np.arange(len(trials.studies))
+    studies, model = np.arange(len(trials.studies)), network.fit.model_of(trials)
 
     def outcomes_of(omitted: slice) -> Outcomes:
         if preferences.evidence == "network":
-            return np.array([_refitted_without(s, preferences, network) for s in studies[omitted]])
+            return np.array(
+                [_refitted_without(s, model, preferences.rule) for s in studies[omitted]]
+            )
         return np.where(trials.coded.study == studies[omitted, None], ABSENT, preferences.outcome)
 
     fits = preferences.refit(outcomes_of, len(studies), "Leaving out each study")
@@ -69,34 +69,16 @@ def _leave_one_out(preferences: Preferences, network: Network) -> pd.DataFrame:
     )
 
 
-def _refitted_without(study: int, preferences: Preferences, network: Network) -> Outcomes:
+def _refitted_without(study: int, model: NetworkModel, rule: Rule) -> Outcomes:
     """Outcomes of the network estimates when a study is left out, with τ estimated afresh.
 
     If the network falls apart, only pairs within its parts are judged.
     """
-    coded, size = network.trials.coded, preferences.pairs.size
-    kept, estimator = coded.study != study, network.heterogeneity.estimator
-    outcome = np.full((size, size), ABSENT, np.int8)
-    for part in components(size, coded.first[kept], coded.second[kept]):
-        if len(part) == 1:
-            break
-        rows = kept & np.isin(coded.first, part)
-        blocks = gls.blocks_of(
-            Contrasts(
-                np.unique(coded.study[rows], return_inverse=True)[1],
-                np.searchsorted(part, coded.first[rows]),
-                np.searchsorted(part, coded.second[rows]),
-                coded.effect[rows],
-                coded.se[rows],
-            )
-        )
-        tau2 = network.heterogeneity.tau2
-        if estimator != "preset":
-            tau2 = estimate_tau2(blocks, len(part), estimator)
-        first, second = gls.pairs(len(part))
-        estimates = Estimates.of(gls.fit(blocks, len(part), tau2))
-        outcome[part[first], part[second]] = preferences.rule.outcomes(*estimates)
-    return outcome[gls.pairs(size)]
+    outcome = np.full((model.size, model.size), ABSENT, np.int8)
+    for treatments, part in model.without(study):
+        first, second = gls.pairs(part.size)
+        outcome[treatments[first], treatments[second]] = rule.outcomes(*part.estimates())
+    return outcome[gls.pairs(model.size)]
 
 
 def _closest_calls(preferences: Preferences) -> pd.DataFrame:
@@ -140,7 +122,7 @@ def _sensitivity(preferences: Preferences, network: Network) -> pd.DataFrame:
     if preferences.evidence == "study" and len(preferences.se) > len(network.trials.studies):
         for errors in ("raw", "adjusted"):
             variants["multiarm", errors] = preferences_from(
-                network, "study", preferences.rule, errors, preferences.pseudo
+                network.trials, network.fit, "study", preferences.rule, errors, preferences.pseudo
             )
     log_abilities = np.vstack([variant.fit.log_abilities for variant in variants.values()])
     table = standings(log_abilities, preferences.treatments)

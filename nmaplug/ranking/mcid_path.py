@@ -14,8 +14,8 @@ from nmaplug.core.measures import Z95, Measure
 from nmaplug.ranking.abilities import leader_names, ranks, standings
 from nmaplug.ranking.criterion import ROUNDING, RangeRule
 from nmaplug.ranking.outcomes import Outcomes, named
+from nmaplug.ranking.parts import McidPath
 from nmaplug.ranking.preferences import Preferences
-from nmaplug.ranking.result import McidPath
 
 MOST_ROWS = 5_000_000
 

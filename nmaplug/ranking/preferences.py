@@ -10,12 +10,12 @@ import pandas as pd
 from nmaplug.core.arrays import Floats
 from nmaplug.core.measures import Z95
 from nmaplug.core.progress import progress
+from nmaplug.core.trials import Trials
 from nmaplug.nma import gls
-from nmaplug.nma.network import Network
+from nmaplug.nma.fit import NetworkFit
 from nmaplug.ranking import davidson
 from nmaplug.ranking.criterion import Rule
 from nmaplug.ranking.outcomes import Outcomes, Pairs, named
-from nmaplug.ranking.result import Evidence
 
 FITS_AT_ONCE = 64
 
@@ -28,7 +28,7 @@ class Preferences:
         labels: `study, treatment1, treatment2`. The study of a network estimate is "network".
     """
 
-    evidence: Evidence
+    evidence: str
     treatments: tuple[str, ...]
     labels: pd.DataFrame
     pairs: Pairs
@@ -74,18 +74,16 @@ class Preferences:
 
 
 def preferences_from(
-    network: Network, evidence: Evidence, rule: Rule, multiarm: str, pseudo: float
+    trials: Trials, fit: NetworkFit, evidence: str, rule: Rule, multiarm: str, pseudo: float
 ) -> Preferences:
     """From every pair of arms in every study, or every pair of random-effects estimates."""
-    trials = network.trials
     size, columns = len(trials.treatments), ["study", "treatment1", "treatment2"]
     if evidence == "study":
         coded = trials.coded
         labels, pairs = trials.contrasts[columns], Pairs(coded.first, coded.second, size)
         effect, se = coded.effect, coded.se if multiarm == "raw" else gls.adjusted_errors(coded)
     else:
-        rows = network.estimates[network.estimates["model"] == "random"]
-        labels = rows.assign(study="network")[columns].reset_index(drop=True)
+        labels = fit.rows().assign(study="network")[columns].reset_index(drop=True)
         pairs = Pairs(*gls.pairs(size), size)
-        effect, se = network.model("random")
+        effect, se = fit.arrays()
     return Preferences(evidence, trials.treatments, labels, pairs, effect, se, rule, pseudo)

@@ -1,219 +1,104 @@
-"""The results of a ranking analysis. docs/results.md says where each table is stored."""
+"""A network meta-analysis with a hierarchy."""
 
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from nmaplug.core.result import Note, Source, Summarised, stored_as
+from nmaplug.core.parts import Shortcut, digest
 from nmaplug.core.trials import Trials
-from nmaplug.nma.consistency import Consistency
-from nmaplug.nma.description import Description
 from nmaplug.nma.network import Network
-
-Evidence: TypeAlias = Literal["study", "network"]
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The choices behind a ranking.
-
-    Attributes:
-        mcid: On the natural scale (a ratio is above 1). None if the range was given as such.
-        roe: The range of equivalence on the natural scale. None under a user's own criterion.
-        rule: "strict", "relaxed", or "custom" for a user's own criterion.
-        pseudo: The wins, and the losses, that each treatment gets against a fictitious one.
-        reference: The treatment that forest plots and ability ratios are drawn against.
-    """
-
-    better: Literal["higher", "lower"]
-    mcid: float | None
-    roe: tuple[float, float] | None
-    rule: str
-    evidence: Evidence
-    multiarm: Literal["raw", "adjusted"]
-    pseudo: float
-    reference: str
-    seed: int
+from nmaplug.ranking import printing
+from nmaplug.ranking.parts import Fragility, Hierarchy, McidPath, RankUncertainty, Tree
+from nmaplug.spec.options import NetworkSettings, RankSettings
 
 
-@dataclass(frozen=True, eq=False)
-class Hierarchy:
-    """Preferences from one kind of evidence, and the Davidson model fitted to them.
+class StudyResults(NamedTuple):
+    """All that a tree is grown from. `outcomes` are those of the trials' contrasts, in words."""
 
-    Attributes:
-        preferences: `study, treatment1, treatment2, effect, se, lower, upper, outcome`.
-        abilities: Best first, and empty if there is no hierarchy. Equal abilities share a rank.
-            `treatment, rank`; `log_ability, se, lower, upper`; and `ability`, `share`,
-            `ratio_reference` and `ratio_mean`, each with a `_lower` and an `_upper` column.
-        pair_probabilities: `treatment1, treatment2, p_win, p_tie, p_loss`, for `treatment1`.
-        nu: The prevalence of ties; 0 if there is none.
-        obstacle: Why there is no hierarchy, as a sentence. None if there is one.
-    """
-
-    evidence: Evidence
-    rule: str
-    preferences: pd.DataFrame
-    abilities: pd.DataFrame
-    pair_probabilities: pd.DataFrame
-    nu: float | None
-    loglik: float | None
-    obstacle: str | None
+    trials: Trials
+    outcomes: "pd.Series[str]"
+    settings: RankSettings
 
     @property
-    def wins(self) -> int:
-        return int((self.preferences["outcome"] != "tie").sum())
-
-    @property
-    def leaders(self) -> tuple[str, ...]:
-        return tuple(self.abilities.loc[self.abilities["rank"] == 1, "treatment"])
+    def digest(self) -> str:
+        criterion = self.settings.better, self.settings.roe, self.settings.pseudo
+        return digest(self.trials.digest, self.outcomes.to_frame(), *criterion)
 
 
-@dataclass(frozen=True, eq=False)
-class McidPath:
-    """The hierarchy at every MCID. MCIDs are on the natural scale.
-
-    Attributes:
-        intervals: `mcid_from, mcid_to, treatment, rank, share`. An interval includes its start.
-            The last one ends at infinity; where there is no hierarchy, rank and share are missing.
-        tipping_points: `mcid, study, treatment1, treatment2, becomes, leader_before, leader_after,
-            leader_changes, order_changes`, for each outcome that changes as the MCID grows.
-        chosen: Where the analysis lies on the path: its MCID. An asymmetric range is stretched
-            in proportion, and is indexed by its larger side.
-        leader_holds: The MCIDs around `chosen` over which the leader stays the same.
-        order_holds: Likewise for the whole order.
-    """
-
-    intervals: pd.DataFrame = field(metadata=stored_as("mcid_path"))
-    tipping_points: pd.DataFrame
-    chosen: float
-    leader_holds: tuple[float, float]
-    order_holds: tuple[float, float]
-
-
-@dataclass(frozen=True, eq=False)
-class Fragility:
-    """What it takes to change the hierarchy. `leader` joins treatments that share first place.
-
-    Attributes:
-        leave_one_out: `study, leader, leader_changes, order_changes, largest_rank_shift,
-            leader_share, remark`. `leader_share` is that of the main analysis's leader; `remark`
-            says if treatments are lost or no hierarchy is left.
-        closest_calls: `study, treatment1, treatment2, effect, se, outcome, becomes, shift,
-            shift_in_se, leader, leader_changes`: the comparisons nearest to another outcome.
-        sensitivity: `setting, value, treatment, rank, share`, where `setting` is "pseudo" or
-            "multiarm" and `value` is text. Rank and share are missing where there is no hierarchy.
-    """
-
-    leave_one_out: pd.DataFrame
-    closest_calls: pd.DataFrame
-    sensitivity: pd.DataFrame
-
-
-@dataclass(frozen=True, eq=False)
-class RankUncertainty:
-    """How uncertain the ranks of the abilities are.
-
-    Attributes:
-        probabilities: `treatment, rank, probability`.
-        intervals: `treatment, rank, lower, upper, p_first`, best first, with 95% limits.
-    """
-
-    probabilities: pd.DataFrame = field(metadata=stored_as("rank_probabilities"))
-    intervals: pd.DataFrame = field(metadata=stored_as("rank_intervals"))
-    draws: int
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Tree(Summarised):
-    """Subgroups of studies with different hierarchies.
-
-    Attributes:
-        nodes: `node, parent, studies, split_covariate, split_value, condition, status, remark`,
-            depth first. `condition` leads from the parent to the node, such as "age ≤ 59.9".
-            `status` is "split", "no split" or "not tested"; `remark` explains, in sentences.
-        instability: `node, covariate, statistic, p_value, p_adjusted, p_asymptotic, df, kind,
-            studies, remark`. `p_value` and `p_adjusted` are resampled, and decide. The numbers are
-            missing for a covariate that was not tested.
-        abilities: `node`, then `treatment, rank, log_ability, se, lower, upper, share`, for each
-            leaf that has a hierarchy.
-        membership: `study, node`: the leaf of each study.
-        levels: The orders that the user gave to the levels of text covariates.
-        min_studies: The smallest subgroup allowed.
-        source: With `settings`, identifies the ranking that was partitioned.
-    """
-
-    nodes: pd.DataFrame = field(metadata=stored_as("tree"))
-    instability: pd.DataFrame
-    abilities: pd.DataFrame = field(metadata=stored_as("leaf_abilities"))
-    membership: pd.DataFrame = field(metadata=stored_as("leaf_studies"))
-    covariates: tuple[str, ...]
-    levels: dict[str, tuple[str, ...]]
-    alpha: float
-    resamples: int
-    min_studies: int
-    settings: Settings
-    source: Source
-    notes: tuple[Note, ...]
-
-    def __str__(self) -> str:
-        from nmaplug.ranking.summary import summarise_tree
-
-        return summarise_tree(self)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Ranking(Summarised):
-    """A whole ranking analysis: all that the result folder and the appendix show.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Ranking(Network):
+    """A network, its hierarchy, and how firm that is.
 
     Attributes:
         hierarchy: From the chosen kind of evidence.
         other_hierarchy: From the other kind, under that kind's default rule unless one was given.
-        metrics: `treatment, pscore_random, pscore_common, pscore_mcid, preta, p_best, sucra`.
-        effect_ranks: `treatment, rank, probability`, from the random-effects estimates.
         mcid_path: None under a user's own criterion, or if robustness was not asked for.
         fragility: None if there is no hierarchy, or if robustness was not asked for.
         uncertainty: Likewise.
-        remarks: The notes that the ranking adds to those on the data and the network.
     """
 
-    settings: Settings
-    network: Network
-    description: Description
-    consistency: Consistency
+    settings: RankSettings
     hierarchy: Hierarchy
-    other_hierarchy: Hierarchy = field(metadata=stored_as("other_"))
-    metrics: pd.DataFrame
-    effect_ranks: pd.DataFrame
-    mcid_path: McidPath | None
-    fragility: Fragility | None
-    uncertainty: RankUncertainty | None
-    tree: Tree | None
-    remarks: tuple[Note, ...]
-    versions: dict[str, str]
+    other_hierarchy: Hierarchy
+    mcid_path: McidPath | None = None
+    fragility: Fragility | None = None
+    uncertainty: RankUncertainty | None = None
+    tree: Tree | None = None
+
+    preferences = Shortcut[pd.DataFrame]("hierarchy")
+    abilities = Shortcut[pd.DataFrame]("hierarchy")
+
+    def bases(self) -> dict[str, str]:
+        estimates = self.estimates_digest
+        judged = digest(estimates, self.preferences["outcome"].to_frame(), self.settings.pseudo)
+        return (
+            super().bases()
+            | dict.fromkeys(["hierarchy", "other_hierarchy"], estimates)
+            | dict.fromkeys(["mcid_path", "fragility", "uncertainty"], judged)
+            | {"tree": self.study_results.digest}
+        )
 
     @property
-    def trials(self) -> Trials:
-        return self.network.trials
+    def study_results(self) -> StudyResults:
+        outcomes = self.hierarchy_from("study").preferences["outcome"]
+        return StudyResults(self.trials, outcomes, self.settings)
 
-    @property
-    def preferences(self) -> pd.DataFrame:
-        return self.hierarchy.preferences
-
-    @property
-    def abilities(self) -> pd.DataFrame:
-        return self.hierarchy.abilities
-
-    def hierarchy_from(self, evidence: Evidence) -> Hierarchy:
+    def hierarchy_from(self, evidence: str) -> Hierarchy:
         return self.hierarchy if self.hierarchy.evidence == evidence else self.other_hierarchy
 
+    @cached_property
+    def network(self) -> Network:
+        """The network meta-analysis without the hierarchy."""
+        return Network(
+            settings=NetworkSettings.of(self.settings.values()),
+            trials=self.trials,
+            fit=self.fit,
+            description=self.description,
+            consistency=self.consistency,
+            scores=self.scores,
+            versions=self.versions,
+        )
+
     @property
-    def notes(self) -> tuple[Note, ...]:
-        """Every note, from reading the data to growing the tree."""
-        on_tree = self.tree.notes if self.tree else ()
-        return (*self.trials.notes, *self.network.notes, *self.remarks, *on_tree)
+    def options(self) -> dict[str, Any]:
+        """The options that ask for this ranking, without what follows from them."""
+        values = self.settings.values()
+        if self.settings.mcid is not None:
+            del values["roe"]
+        if self.other_hierarchy.rule != self.hierarchy.rule:  # each kind of evidence had its own
+            del values["rule"]
+        return values
 
-    def __str__(self) -> str:
-        from nmaplug.ranking.summary import summarise_ranking
-
-        return summarise_ranking(self)
+    def _findings(self) -> list[str]:
+        hierarchy, uncertainty = self.hierarchy, self.uncertainty
+        lines = [printing.preferences_line(hierarchy, self.settings)]
+        if hierarchy.obstacle is None:
+            lines.append(printing.hierarchy_table(hierarchy, uncertainty, self.metrics))
+        return [
+            *super()._findings(),
+            "\n".join(lines),
+            printing.firmness(hierarchy, uncertainty, self.mcid_path, self.fragility),
+            self.tree.outline() if self.tree else "",
+        ]

@@ -10,12 +10,12 @@ import pandas as pd
 from nmaplug.core.arrays import Floats, Ints
 from nmaplug.nma import gls
 from nmaplug.nma.metrics import normal_draws
-from nmaplug.nma.network import Estimates
+from nmaplug.nma.model import Estimates
 from nmaplug.ranking import davidson
 from nmaplug.ranking.abilities import EQUAL, ranks
 from nmaplug.ranking.outcomes import Outcomes
+from nmaplug.ranking.parts import RankUncertainty
 from nmaplug.ranking.preferences import Preferences
-from nmaplug.ranking.result import RankUncertainty
 
 DRAWS = {"study": 10_000, "network": 2_000}
 TAIL = 0.025

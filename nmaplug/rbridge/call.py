@@ -1,4 +1,4 @@
-"""Running one task of `tasks.R` in the worker process."""
+"""Running tasks of `tasks.R` in the worker process."""
 
 import importlib.util
 import json
@@ -6,8 +6,11 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from nmaplug.core.errors import DependencyError, RError
 
@@ -23,26 +26,52 @@ class Reply(NamedTuple):
     warnings: list[str]
 
 
+Request: TypeAlias = tuple[str, dict[str, Any]]
+"""A task and its arguments. Vectors go and come as lists."""
+
+
 def call_r(task: str, **arguments: Any) -> Reply:
-    """Vectors go and come as lists. Ctrl-C stops the worker, and arrives as KeyboardInterrupt."""
+    with calling_r([(task, arguments)]) as reply_to:
+        return reply_to(0)
+
+
+@contextmanager
+def calling_r(requests: Sequence[Request]) -> Iterator[Callable[[int], Reply]]:
+    """Start one worker on some requests, and yield a function that waits for the reply to each.
+
+    The worker ends with the block, so Ctrl-C stops it, and arrives as KeyboardInterrupt.
+    """
     if importlib.util.find_spec("rpy2") is None:
-        raise DependencyError(f"This needs R's netmeta, and rpy2 is missing. {HOW_TO_GET_R}")
+        yield lambda _: _reply({"unavailable": ["This needs R's netmeta, and rpy2 is missing"]})
+        return
     with tempfile.TemporaryDirectory(prefix="nmaplug-r-") as scratch:
-        request, answer = Path(scratch, "request.json"), Path(scratch, "reply.json")
-        request.write_text(json.dumps({"task": task, "arguments": arguments}), encoding="ascii")
-        worker = subprocess.run(
-            [sys.executable, "-P", Path(__file__).with_name("worker.py"), request, answer],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            env={**TUNING, **os.environ, "TMPDIR": scratch},
-            check=False,
-        )
-        if not answer.exists():
-            last_words = worker.stderr.strip()[-500:]
-            raise RError(f"R ended without an answer (status {worker.returncode}). {last_words}")
-        reply = json.loads(answer.read_bytes())
+        asked, answers, log = (Path(scratch, name) for name in ("asked", "answers", "log"))
+        asked.write_text(json.dumps(requests), encoding="ascii")
+        with log.open("wb") as errors:
+            worker = subprocess.Popen(
+                [sys.executable, "-P", Path(__file__).with_name("worker.py"), asked, answers],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                env={**TUNING, **os.environ, "TMPDIR": scratch},
+            )
+
+        @cache
+        def replies() -> list[dict[str, Any]]:
+            status = worker.wait()
+            if not answers.exists():
+                last_words = log.read_text(encoding="utf-8", errors="replace").strip()[-500:]
+                raise RError(f"R ended without an answer (status {status}). {last_words}")
+            return list(json.loads(answers.read_bytes()))
+
+        try:
+            yield lambda position: _reply(replies()[position])
+        finally:
+            worker.kill()
+            worker.wait()
+
+
+def _reply(reply: dict[str, Any]) -> Reply:
     if "unavailable" in reply:
         raise DependencyError(f"{reply['unavailable'][0]}. {HOW_TO_GET_R}")
     if "error" in reply:

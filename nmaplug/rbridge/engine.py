@@ -6,7 +6,7 @@ colons, so studies and treatments go as ids of equal length, whose order is ours
 
 import re
 import warnings
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,10 @@ from nmaplug.core.errors import NmaplugWarning, RError
 from nmaplug.core.progress import progress
 from nmaplug.core.result import Note
 from nmaplug.core.trials import Trials
-from nmaplug.nma import gls
-from nmaplug.nma.heterogeneity import estimate_tau2
-from nmaplug.nma.network import Network, assemble
-from nmaplug.rbridge.call import call_r
-from nmaplug.rbridge.fields import Fields, discrepancy, estimates_in, heterogeneity_in
+from nmaplug.nma.fit import NetworkFit, assemble
+from nmaplug.nma.model import NetworkModel
+from nmaplug.rbridge.call import Reply, Request
+from nmaplug.rbridge.fields import discrepancy, estimates_in, heterogeneity_in
 
 PAIRWISE_NAMES = {"events": "event", "n": "n", "mean": "mean", "sd": "sd", "time": "time"}
 ARM_COLUMNS = {
@@ -36,40 +35,47 @@ def expected_seconds(trials: Trials) -> float:
     return 3 + compared / 10 + (len(coded.se) / 400) ** 3 + (size / 25) ** 4
 
 
-def fit_netmeta(trials: Trials, estimator: str = "DL") -> Network:
-    size, coded = len(trials.treatments), trials.coded
-    unit = float(np.median(coded.se))
+def request_for(trials: Trials, estimator: str) -> Request:
+    coded = trials.coded
     arguments: dict[str, Any] = {
         "study": _ids("s", coded.study),
         "treat1": _ids("t", coded.first),
         "treat2": _ids("t", coded.second),
         "effect": coded.effect.tolist(),
         "se": coded.se.tolist(),
+        "measure": trials.measure.code,
+        "unit": _unit(trials),
     }
     if trials.from_arms:
         arguments["arms"] = _arms(trials)
     if estimator != "DL":
         # netmeta's own likelihood estimates ignore or mishandle multi-arm studies.
-        arguments["tau"] = estimate_tau2(gls.blocks_of(coded), size, estimator) ** 0.5
+        arguments["tau"] = NetworkModel.of(trials, estimator).tau2 ** 0.5
+    return "fit_network", arguments
+
+
+def fit_from(reply: Callable[[], Reply], trials: Trials, estimator: str) -> NetworkFit:
+    """Wait for the reply to `request_for`, and check it against least squares."""
     try:
         with progress("Fitting the network in R's netmeta"):
-            fields, cautions = call_r(
-                "fit_network", measure=trials.measure.code, unit=unit, **arguments
-            )
+            fields, cautions = reply()
     except RError as error:
         raise RError(_with_labels(str(error), trials)) from None
 
     notes = [Note("caution", f"R warned: {_with_labels(text, trials)}") for text in cautions]
     for note in notes:
         warnings.warn(note.text, NmaplugWarning, stacklevel=3)
-    fitted = _with_contrasts_of(fields, trials, unit)
-    positions = [fields["trts"].index(name) for name in _ids("t", range(size))]
-    models = estimates_in(fields, positions, unit)
-    heterogeneity = heterogeneity_in(fields, estimator, unit)
+    positions = [fields["trts"].index(name) for name in _ids("t", range(len(trials.treatments)))]
+    models = estimates_in(fields, positions, _unit(trials))
+    heterogeneity = heterogeneity_in(fields, estimator, _unit(trials))
     if discrepancy(trials, models, heterogeneity.tau2) > 1e-6:
-        raise RError("netmeta lost precision on these data; the native engine does not.")
+        raise RError("netmeta lost precision or comparisons here; the native engine does not.")
     scores = {model: np.take(fields[f"pscore_{model}"], positions) for model in models}
-    return assemble(fitted, "netmeta", fields["version"][0], models, heterogeneity, scores, notes)
+    return assemble(trials, "netmeta", fields["version"][0], models, heterogeneity, scores, notes)
+
+
+def _unit(trials: Trials) -> float:
+    return float(np.median(trials.coded.se))
 
 
 def _ids(letter: str, positions: Any) -> list[str]:
@@ -92,17 +98,3 @@ def _arms(trials: Trials) -> dict[str, list[Any]]:
             for column in ARM_COLUMNS[trials.measure.code]
         },
     }
-
-
-def _with_contrasts_of(fields: Fields, trials: Trials, unit: float) -> Trials:
-    """Take R's contrasts. It reorders rows and flips pairs, so they are joined on their ids."""
-    study, first, second = (
-        np.array([int(id_[1:]) for id_ in fields[name]]) for name in ("studlab", "treat1", "treat2")
-    )
-    keys = np.array([study, np.minimum(first, second), np.maximum(first, second)])
-    order = np.lexsort(keys[::-1])
-    if not np.array_equal(keys[:, order], trials.coded[:3]):
-        raise RError("netmeta left out some comparisons; the native engine keeps them.")
-    effect = unit * np.sign(second - first) * fields["TE"]
-    se = unit * np.array(fields["seTE"])
-    return replace(trials, contrasts=trials.contrasts.assign(effect=effect[order], se=se[order]))

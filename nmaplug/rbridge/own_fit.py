@@ -17,18 +17,18 @@ from nmaplug.core.errors import InputError, Problem
 from nmaplug.core.measures import measure_named
 from nmaplug.core.result import Note, Source
 from nmaplug.core.trials import Trials
-from nmaplug.nma import gls
-from nmaplug.nma.heterogeneity import ESTIMATORS, estimate_tau2
-from nmaplug.nma.network import Heterogeneity, Network, assemble
+from nmaplug.data import read_trials
+from nmaplug.nma.fit import Heterogeneity, NetworkFit, assemble
+from nmaplug.nma.heterogeneity import ESTIMATORS
+from nmaplug.nma.model import NetworkModel
 from nmaplug.rbridge.call import call_r, save_rds
 from nmaplug.rbridge.fields import Fields, discrepancy, estimates_in, heterogeneity_in
-from nmaplug.readers import read_trials
 
 ROLES = ("studlab", "treat1", "treat2", "TE", "seTE", "n1", "n2", "event1", "event2")
 NOT_COVARIATES = re.compile(r"\..*|(treat|TE|seTE|n|n\.orig|event|incr|mean|sd|time)[12]?|studlab")
 
 
-def read_own_fit(fit: Any, measure: str | None, order: Sequence[str]) -> Network:
+def read_own_fit(fit: Any, measure: str | None, order: Sequence[str]) -> tuple[Trials, NetworkFit]:
     name, fields = _fields_of(fit)
 
     def refuse(message: str) -> InputError:
@@ -59,7 +59,8 @@ def read_own_fit(fit: Any, measure: str | None, order: Sequence[str]) -> Network
         )
     as_it_is = Note("read", "The network estimates are those of the netmeta fit, as it is.")
     notes = [as_it_is, *_doubts_about_tau(trials, heterogeneity)]
-    return assemble(trials, "netmeta", fields["version"][0], models, heterogeneity, notes=notes)
+    version = fields["version"][0]
+    return trials, assemble(trials, "netmeta", version, models, heterogeneity, notes=notes)
 
 
 def _fields_of(fit: Any) -> tuple[str, Fields]:
@@ -101,7 +102,7 @@ def _doubts_about_tau(trials: Trials, heterogeneity: Heterogeneity) -> list[Note
     estimator, tau = heterogeneity.estimator, heterogeneity.tau
     if estimator not in ESTIMATORS or tau is None:
         return []
-    exact = estimate_tau2(gls.blocks_of(trials.coded), len(trials.treatments), estimator) ** 0.5
+    exact = NetworkModel.of(trials, estimator).tau2 ** 0.5
     if math.isclose(tau, exact, rel_tol=1e-3, abs_tol=0.02 * trials.coded.se.min()):
         return []
     text = (

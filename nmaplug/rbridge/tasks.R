@@ -62,6 +62,9 @@ need <- function(package) {
 # and pooling a comparison. In this process their answers never change, so they are remembered.
 load_netmeta <- function() {
   need("netmeta")
+  if (isNamespaceLoaded("netmeta")) {
+    return()
+  }
   homes <- list(
     asNamespace("meta"), parent.env(asNamespace("meta")), parent.env(asNamespace("netmeta"))
   )

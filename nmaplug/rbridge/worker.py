@@ -1,4 +1,4 @@
-"""The process that embeds R: `python worker.py REQUEST.json REPLY.json`.
+"""The process that embeds R: `python worker.py REQUESTS REPLIES`.
 
 Embedded R swallows Ctrl-C and must stay on the main thread, so it gets a process of its own. This
 script imports nothing from nmaplug, and uses only calls that rpy2 3.5 and 3.6 share.
@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 
-def answer(task: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def answers(requests: list[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
     try:
         import rpy2.rinterface as r
 
         r.initr()
     except Exception as error:  # rpy2 fails in many ways when R is absent or of another version
-        return {"unavailable": [f"rpy2 cannot start R ({error})"]}
+        return [{"unavailable": [f"rpy2 cannot start R ({error})"]}] * len(requests)
 
     def to_r(value: Any) -> Any:
         if isinstance(value, dict):
@@ -32,9 +32,9 @@ def answer(task: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return [] if value is r.NULL else [float(item) for item in value]
 
     r.baseenv["source"](to_r(str(Path(__file__).with_name("tasks.R"))))
-    return dict(from_r(r.globalenv["run"](to_r(task), to_r(arguments))))
+    return [dict(from_r(r.globalenv["run"](*map(to_r, request)))) for request in requests]
 
 
 if __name__ == "__main__":
     request, reply = map(Path, sys.argv[1:])
-    reply.write_text(json.dumps(answer(**json.loads(request.read_bytes()))), encoding="ascii")
+    reply.write_text(json.dumps(answers(json.loads(request.read_bytes()))), encoding="ascii")

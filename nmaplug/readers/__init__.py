@@ -1,13 +1,7 @@
-"""From files and data frames to checked input types.
+"""From a file or a data frame to typed rows. Every row that holds data is kept.
 
 A file becomes a `table` of cells (through `text` or `workbook`). Its columns get `roles` by their
-`names`, and those settle its layout (`layouts`). Its `rows` become arms, whose `studies`, `numbers`
-and `treatments` are read. Then `arms` or `contrasts` yield every pair of every study, and the other
-columns yield `covariates`. Each step reports to `findings` and carries on.
+`names`, and those settle its layout (`layouts`). Its rows become the arms of `trials` or the 2×2
+tables of `accuracy`, whose `studies` and `numbers` are read. Each step reports to `findings` and
+carries on; a problem in a row counts only if the data layer goes on to use that row.
 """
-
-from nmaplug.readers.accuracy import read_accuracy
-from nmaplug.readers.options import option_words
-from nmaplug.readers.trials import read_trials
-
-__all__ = ["option_words", "read_accuracy", "read_trials"]

@@ -1,11 +1,12 @@
 """The problems and notes that gather while a table is read."""
 
+import copy
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import pandas as pd
 
-from nmaplug.core.errors import InputError, Problem, listing
+from nmaplug.core.errors import InputError, NothingToPoolError, Problem, listing
 from nmaplug.core.result import Note
 from nmaplug.readers.cells import Cell
 from nmaplug.readers.table import FRAME, Table
@@ -28,6 +29,16 @@ class TableError(InputError):
         return "\n".join([super().__str__(), *(f"Note: {note}" for note in self.cautions)])
 
 
+class _EmptyTableError(TableError, NothingToPoolError):
+    pass
+
+
+class _Recorded(NamedTuple):
+    problem: Problem
+    row: int | None = None
+    study: str | None = None
+
+
 class Findings:
     """Checks report here and carry on, so that the user hears of every problem at once.
 
@@ -36,15 +47,13 @@ class Findings:
 
     Attributes:
         columns: The name of the column that has each role.
-        faulty: The studies with a problem, which later checks pass over.
     """
 
     def __init__(self, table: Table) -> None:
         self.table = table
         self.columns: dict[str, str] = {}
-        self.problems: list[Problem] = []
-        self.notes = [Note("read", remark) for remark in table.remarks]
-        self.faulty: set[str] = set()
+        self._problems: list[_Recorded] = []
+        self.notes = [Note("read", text) for text in table.notes]
         text = "Lines with fewer cells than the header are read as if their last cells were empty"
         self.note_all("caution", text, map(str, table.short))
         for line in table.overfull:
@@ -52,7 +61,19 @@ class Findings:
                 "More cells than the header has names. Put quotation marks around any text or "
                 f"number that holds the separator {table.separator!r}."
             )
-            self.problems.append(Problem(message, table.place, line))
+            self._problems.append(_Recorded(Problem(message, table.place, line)))
+
+    def within(self, rows: pd.DataFrame) -> Self:
+        """A copy for an analysis of these `rows`, without the problems of any others."""
+        own, used = copy.copy(self), {None, *rows["row"].unique().tolist()}
+        own._problems = [recorded for recorded in self._problems if recorded.row in used]
+        own.notes = list(self.notes)
+        return own
+
+    @property
+    def faulty(self) -> set[str]:
+        """The studies with a problem, which later checks pass over."""
+        return {recorded.study for recorded in self._problems if recorded.study is not None}
 
     def column(self, role: str, arm: str = "") -> str | None:
         """The column with a role. "estimate" and "error" stand for whichever role gives them."""
@@ -62,11 +83,20 @@ class Findings:
     def cells(self, role: str, rows: pd.DataFrame) -> list[Cell]:
         return list(self.table.columns[self.columns[role]][rows["row"]])
 
-    def problem(self, message: str, row: int | None = None, column: str | None = None) -> None:
+    def problem(
+        self,
+        message: str,
+        row: int | None = None,
+        column: str | None = None,
+        study: str | None = None,
+    ) -> None:
         place, line = self.table.place, None if row is None else self.table.lines[row]
         if self.table.name == FRAME and line is not None:
             place, line = f"{place}, row {line}", None
-        self.problems.append(Problem(message, place, line, column))
+        self._problems.append(_Recorded(Problem(message, place, line, column), row, study))
+
+    def faulty_option(self, option: str, message: str) -> None:
+        self._problems.append(_Recorded(Problem(message, self.table.place, option=option)))
 
     def refuse(
         self, rows: pd.DataFrame, role: str, fault: str | Callable[[Any], str], remedy: str
@@ -78,8 +108,7 @@ class Findings:
             column = self.column(role, row.get("arm", ""))
             what = fault if isinstance(fault, str) else fault(row)
             where = f" ({subject})" if (subject := _subject(row)) else ""
-            self.problem(f"{what}{where}. {remedy}", row["row"], column)
-            self.faulty.add(row["study"])
+            self.problem(f"{what}{where}. {remedy}", row["row"], column, row["study"])
 
     def note(self, kind: Kind, text: str) -> None:
         self.notes.append(Note(kind, text))
@@ -113,16 +142,25 @@ class Findings:
         """The rows of the studies that have no problem so far."""
         return rows[~rows["study"].isin(self.faulty)] if self.faulty else rows
 
-    def error(self, *messages: str) -> TableError:
+    def error(self, *messages: str, kind: type[TableError] = TableError) -> TableError:
         """The error for all problems so far, and for any `messages` about the whole table."""
         for message in messages:
             self.problem(message)
-        error = TableError(*sorted(dict.fromkeys(self.problems), key=lambda p: p.line or 0))
+        problems = dict.fromkeys(recorded.problem for recorded in self._problems)
+        error = kind(*sorted(problems, key=lambda p: p.line or 0))
         error.cautions = tuple(note for note in self.notes if note.kind in ("caution", "excluded"))
         return error
 
+    def nothing_to_pool(self, finding: str, advice: str = "") -> TableError:
+        """Like `error`, but a `NothingToPoolError` if there is no other problem."""
+        kind = TableError if self._problems else _EmptyTableError
+        error = self.error(f"{finding} {advice}".strip(), kind=kind)
+        if isinstance(error, NothingToPoolError):
+            error.finding = finding
+        return error
+
     def stop_on_problems(self) -> None:
-        if self.problems:
+        if self._problems:
             raise self.error()
 
 

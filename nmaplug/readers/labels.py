@@ -68,12 +68,16 @@ def note_lookalikes(labels: Iterable[str], what: str, findings: Findings) -> Non
     )
 
 
-def named(wanted: Iterable[str], labels: Iterable[str], what: str, findings: Findings) -> list[str]:
+def named(
+    option: str, wanted: Iterable[str], labels: Iterable[str], findings: Findings
+) -> list[str]:
     """The labels that the user means by the names in an option. An unknown name is a problem."""
     if not (wanted := list(wanted)):
         return []
     known = {label_key(label): label for label in alphabetical(labels)}
     for name in wanted:
         if label_key(name) not in known:
-            findings.problem(f'There is no {what} "{name}". {suggestion(name, [*known.values()])}')
+            what = "study" if option == "exclude" else "treatment"
+            advice = suggestion(name, [*known.values()])
+            findings.faulty_option(option, f'There is no {what} "{name}". {advice}')
     return [known[label_key(name)] for name in wanted if label_key(name) in known]

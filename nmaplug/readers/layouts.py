@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, Self
 
 from nmaplug.core.errors import InputError, Problem, listing
-from nmaplug.core.measures import MEASURES, Measure, measure_named
+from nmaplug.core.measures import MEASURES, Measure
 from nmaplug.readers.names import measure_in, name_key, split_number
-from nmaplug.readers.options import how
 from nmaplug.readers.roles import ACCURACY_ROLES, STUDY_ROLES, Roles, quoted
+from nmaplug.spec.words import how
 
 RATIOS = tuple(code for code, measure in MEASURES.items() if measure.is_ratio)
 
@@ -74,8 +74,6 @@ class Layout(NamedTuple):
 
 def choose_layout(roles: Roles, code: str | None) -> tuple[Layout, Measure]:
     """Find the layout and the measure, and assign the columns. Ask where there is a choice."""
-    if code is not None:
-        code = measure_named(code).code
     has_comparator = "treatment" in roles and "treatment2" in roles and "treatment1" not in roles
     if has_comparator and ("effect" in roles or "ratio" in roles):
         roles.rename("treatment", "treatment1")

@@ -106,7 +106,22 @@ def measure_in(name: str) -> str | None:
 def header_score(names: Iterable[str], chosen: Mapping[str, str]) -> int:
     """How many different roles a row would name, if it were the header."""
     stated = {name_key(name): role for role, name in chosen.items() if name}
-    return len({stated.get(name_key(name)) or match(name) for name in names} - {None})
+
+    def role_of(name: str) -> object:
+        stem, number = split_number(key := name_key(name))
+        return stated.get(key) or ((stated[stem], number) if stem in stated else match(name))
+
+    return len(set(map(role_of, names)) - {None})
+
+
+def numbered(stem: str, names: Iterable[str]) -> dict[str, str]:
+    """The names that are `stem` and the number of an arm, by that number."""
+    parts = {name: split_number(name_key(name)) for name in names}
+    return {
+        str(int(number)): name
+        for name, (own, number) in parts.items()
+        if own == name_key(stem) and 0 < len(number) < 3
+    }
 
 
 def checked_roles(chosen: Mapping[str, str]) -> dict[str, str]:

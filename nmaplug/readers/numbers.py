@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.core.arrays import Floats
-from nmaplug.core.errors import require_choice
 from nmaplug.readers.cells import Cell, Readings, each, is_missing, label_of, readings_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.names import split_number
-from nmaplug.readers.options import how
 from nmaplug.readers.roles import ACCURACY_ROLES
+from nmaplug.spec.words import how
 
 MARKS = ("point", "comma")
 WHOLE = ("n", *ACCURACY_ROLES)
@@ -31,8 +30,6 @@ def read_numbers(
     cells: Mapping[str, list[Cell]], rows: pd.DataFrame, decimal: str | None, findings: Findings
 ) -> Numbers:
     """Read the `cells` of each role, one for each of the `rows`, under one decimal mark."""
-    if decimal is not None:
-        require_choice("The decimal mark", decimal, MARKS)
     readings = {role: readings_of(column) for role, column in cells.items()}
     mark = decimal or _decimal_mark(readings, findings.table.separator)
     values = {}

@@ -1,13 +1,17 @@
 """Which columns of a table could have which role."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from typing import Self
+
+import pandas as pd
 
 from nmaplug.core.errors import listing
 from nmaplug.readers.cells import is_missing, label_of
 from nmaplug.readers.findings import Findings
-from nmaplug.readers.names import OF_PAIRWISE, match, measure_in, name_key, split_number
-from nmaplug.readers.options import how
+from nmaplug.readers.names import NUMBERED, OF_PAIRWISE, match, measure_in, numbered, split_number
+from nmaplug.spec.words import how
 
 STUDY_ROLES = ("study", "author", "study_id")
 LABEL_ROLES = (*STUDY_ROLES, "treatment", "test")
@@ -25,14 +29,20 @@ class Roles:
 
     def __init__(self, findings: Findings, chosen: Mapping[str, str]) -> None:
         self.findings, self.table = findings, findings.table
-        self.chosen = {role: self._column(name) for role, name in chosen.items() if name}
+        self.chosen: dict[str, str] = {}
+        for role, name in sorted(chosen.items(), key=lambda item: item[0] not in NUMBERED):
+            self.chosen |= self._chosen_for(role, name)
         if not all(self.chosen.values()):
             raise findings.error()
+        # Naming a stem, or no column, for a role leaves none of its arms to another outcome.
+        closed = {role for role, name in chosen.items() if not name or role not in self.chosen}
+        self.chosen = {role: name for role, name in self.chosen.items() if chosen.get(role) != ""}
         ranked: dict[str, dict[int, list[str]]] = {}
         is_pairwise = {"studlab", "treat1", "treat2", "TE", "seTE"} <= set(self.table.columns)
         for name, heading in self.table.headings.items():
             found = match(heading)
-            if found and name not in self.chosen.values() and chosen.get(found.role) != "":
+            is_open = found and closed.isdisjoint([found.role, split_number(found.role)[0]])
+            if found and is_open and name not in self.chosen.values():
                 is_label = split_number(found.role)[0] in LABEL_ROLES
                 if not self.is_empty(name, only_blanks=is_label):
                     rank = -1 if is_pairwise and OF_PAIRWISE.fullmatch(name) else found.rank
@@ -46,6 +56,12 @@ class Roles:
 
     def __contains__(self, role: str) -> bool:
         return role in self.candidates
+
+    def within(self, rows: pd.DataFrame) -> Self:
+        """A copy whose findings are those of an analysis of these `rows`."""
+        own = copy.copy(self)
+        own.findings = self.findings.within(rows)
+        return own
 
     def rename(self, role: str, new: str) -> None:
         self.candidates[new] = self.candidates.pop(role)
@@ -88,15 +104,18 @@ class Roles:
             f"{how(columns={roles[0]: 'NAME'})}. The columns are {listing(names, most=60)}."
         )
 
-    def _column(self, wanted: str) -> str:
+    def _chosen_for(self, role: str, wanted: str) -> dict[str, str]:
+        """The column that the user means for a role, or the arms' columns for a stem."""
+        if not wanted:
+            return {}
+        if name := self.table.column_named(wanted):
+            return {role: name}
         names = list(self.table.columns)
-        alike = [name for name in names if name_key(name) == name_key(wanted)]
-        if label_of(wanted) in names:
-            return label_of(wanted)
-        if len(alike) == 1:
-            return alike[0]
-        self.findings.problem(f'There is no column "{wanted}". {suggestion(wanted, names)}')
-        return ""
+        if role in NUMBERED and (arms := numbered(wanted, names)):
+            return {role + k: n for k, n in arms.items() if int(k) < 3 or not self.is_empty(n)}
+        text = f'There is no column "{wanted}". {suggestion(wanted, names)}'
+        self.findings.faulty_option("columns", text)
+        return {role: ""}
 
 
 def quoted(names: Iterable[str], conjunction: str, most: int | None = None) -> str:

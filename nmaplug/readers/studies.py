@@ -8,20 +8,19 @@ import pandas as pd
 from nmaplug.core.arrays import Bools
 from nmaplug.core.errors import listing
 from nmaplug.core.trials import alphabetical
-from nmaplug.readers.cells import is_missing, label_of
+from nmaplug.readers.cells import is_missing, label_key, label_of
 from nmaplug.readers.findings import Findings
-from nmaplug.readers.labels import labels_in, named, unified
-from nmaplug.readers.limits import require_within
+from nmaplug.readers.labels import labels_in, unified
 from nmaplug.readers.names import name_key
-from nmaplug.readers.options import how
 from nmaplug.readers.roles import STUDY_ROLES, Roles, quoted
+from nmaplug.spec.words import how
 
 OF_STUDIES = (*STUDY_ROLES, "year", "risk_of_bias")
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
-def study_rows(roles: Roles, exclude: list[str]) -> pd.DataFrame:
-    """`row, study` for the rows that hold data, but for those of the excluded studies."""
+def study_rows(roles: Roles) -> pd.DataFrame:
+    """`row, study` for the rows that hold data."""
     findings = roles.findings
     role = next((r for r in (*roles.chosen, *STUDY_ROLES) if r in STUDY_ROLES and r in roles), None)
     if role is not None:
@@ -34,13 +33,8 @@ def study_rows(roles: Roles, exclude: list[str]) -> pd.DataFrame:
         raise findings.error(roles.lacking(["study"]))
     rows = pd.DataFrame({"row": names.index, "study": names.to_numpy()})
     findings.refuse(rows[rows["study"] == ""], role or "", "The study has no name", "Name it.")
-
-    excluded = named(exclude, names, "study", findings)
-    findings.note_all("excluded", "Excluded on request", alphabetical(excluded))
-    rows = rows[~rows["study"].isin(excluded)].reset_index(drop=True)
-    require_within("studies", rows["study"].nunique(), findings.table.place)
     if rows.empty:
-        raise findings.error("No study is left.")
+        raise findings.error("No row holds the results of a study.")
     return rows
 
 
@@ -113,7 +107,9 @@ def _told_apart(
     pairs = pd.DataFrame({"name": names, "id": ids})[ids != ""].drop_duplicates()
     clashes = pairs[pairs["id"].duplicated(keep=False)]
     if name_key(column) in ("id", "uniqueid") and (ids.is_unique or not clashes.empty):
-        return names  # it numbers rows or arms, not studies
+        # It numbers rows or arms, which are studies only if they have no treatment in common.
+        is_apart = ids.is_unique & _without_shared_treatments(names, findings)
+        pairs, clashes = pairs[is_apart[pairs.index]], clashes.iloc[:0]
     for identifier, group in clashes.groupby("id"):
         findings.problem(
             f"Study {identifier!s} has the names {quoted(group['name'], 'and', 5)}. Correct them, "
@@ -126,3 +122,14 @@ def _told_apart(
         text = f'Studies that share a name were told apart by "{column}": {listing(shared)}.'
         findings.note("corrected", text)
     return names.where(~names.isin(shared), names + " (" + ids + ")")
+
+
+def _without_shared_treatments(names: "pd.Series[str]", findings: Findings) -> "pd.Series[bool]":
+    """Whether each row holds a comparison, and all rows of its name have different treatments."""
+    roles = [role for role in findings.columns if role.startswith("treatment")]
+    if len(roles) < 2:
+        return pd.Series(False, names.index)
+    labels = pd.DataFrame({r: list(map(label_key, labels_in(findings, r))) for r in roles})
+    arms = labels.loc[names.index].assign(name=names).melt("name")
+    arms = arms[~arms["value"].map(is_missing)]
+    return ~names.isin(arms.loc[arms.duplicated(["name", "value"]), "name"])

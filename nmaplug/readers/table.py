@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from nmaplug.core.errors import InputError, Problem
 from nmaplug.readers.cells import Cell, cell_of, label_of
 from nmaplug.readers.limits import LIMITS, require_within
-from nmaplug.readers.names import header_score
-from nmaplug.readers.options import how
+from nmaplug.readers.names import header_score, name_key
 from nmaplug.readers.text import HEADER_WITHIN, Row, decode, text_rows
 from nmaplug.readers.workbook import XLS, XLSX, sheet_rows
+from nmaplug.spec.words import how
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 FRAME = "data frame"
@@ -34,7 +34,7 @@ class Table:
         headings: For each of those names, the name as the user wrote it.
         separator: That of a text file, or "BUGS" for an array; None for anything else.
         levels: For a data frame's categorical columns, their order, or None if they have none.
-        remarks: What had to be done to get at the table, in sentences.
+        notes: What had to be done to get at the table, in sentences.
         overfull: The lines with more cells than the header, which are not among the rows.
         short: The lines with several cells, but fewer than the header.
     """
@@ -47,7 +47,7 @@ class Table:
     headings: dict[str, str] = field(default_factory=dict)
     lines: list[int] = field(default_factory=list)
     levels: dict[str, list[str] | None] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     overfull: list[int] = field(default_factory=list)
     short: list[int] = field(default_factory=list)
 
@@ -63,6 +63,13 @@ class Table:
     @property
     def line_word(self) -> str:
         return "row" if self.name == FRAME else "line"
+
+    def column_named(self, wanted: str) -> str | None:
+        """The one column that the user means, whatever its case and punctuation."""
+        if label_of(wanted) in self.columns:
+            return label_of(wanted)
+        alike = [name for name in self.columns if name_key(name) == name_key(wanted)]
+        return alike[0] if len(alike) == 1 else None
 
 
 def load_table(
@@ -85,7 +92,7 @@ def load_table(
     if len(rows) < header + 2:
         raise InputError(Problem("There are no rows of data.", table.place))
     if header:
-        table.remarks.append(f"The header is on {table.line_word} {rows[header][0]}.")
+        table.notes.append(f"The header is on {table.line_word} {rows[header][0]}.")
     _fill(table, rows[header][1], rows[header + 1 :])
     return table
 
@@ -120,7 +127,7 @@ def _from_file(
         return table, rows
     text, found = decode(content, encoding, name)
     if found == "cp1252" and not encoding:
-        table.remarks.append(
+        table.notes.append(
             "The file is not UTF-8, and was read as Western European (Windows-1252). If names "
             f"look wrong, give its encoding, as in {how(encoding='cp1251')}."
         )

@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 from nmaplug.core.errors import InputError, Problem
 from nmaplug.readers.cells import Cell
 from nmaplug.readers.limits import require_within
-from nmaplug.readers.options import how
+from nmaplug.spec.words import how
 
 Row: TypeAlias = tuple[int, list[Cell]]
 """A line's number and its cells."""

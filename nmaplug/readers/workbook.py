@@ -11,8 +11,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from nmaplug.core.errors import InputError, Problem, listing
 from nmaplug.readers.cells import cell_of, label_key
 from nmaplug.readers.limits import require_within
-from nmaplug.readers.options import how
 from nmaplug.readers.text import HEADER_WITHIN, Row
+from nmaplug.spec.words import how
 
 XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 """How the two kinds of workbook begin."""

@@ -1,7 +1,8 @@
 """The appendix: one or more analyses, each in its own sections.
 
 An analysis of each kind has a module here with a function `context(result)`, and a folder of
-templates that are filled with that context and with `outcome`, the user's name for it or None:
+templates that are filled with that context, with `outcome` (the user's name for it, or None), and
+with its `folder` and `sensitivity` analyses in a review:
 
     findings.qmd    a few plain paragraphs for the first page, with no headings
     sections.qmd    everything else but the references, under `#` and `##` headings
@@ -14,20 +15,21 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import numpy as np
-import pandas as pd
+from typing import Any
 
 from nmaplug.core.errors import DependencyError, InputError
-from nmaplug.ranking.result import Ranking
+from nmaplug.dta.result import AccuracyFit
+from nmaplug.nma.network import Network
+from nmaplug.report.command import command_for
+from nmaplug.report.sensitivity import Sensitivity
 from nmaplug.report.writing import write_document
-from nmaplug.results import save
+from nmaplug.review.result import Review
+from nmaplug.spec.options import ReportSettings
+from nmaplug.store.layout import kind_of
+from nmaplug.store.manifest import MANIFEST
+from nmaplug.store.saving import Saveable, folders_of, identity_of, save
 
-if TYPE_CHECKING:
-    from nmaplug.dta import AccuracyFit
-
-SUBJECTS = {"ranking": "treatments", "accuracy": "diagnostic tests"}
+SUBJECTS = {"network": "treatments", "ranking": "treatments", "accuracy": "diagnostic tests"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,22 +43,12 @@ class Analysis:
 
 
 def write_appendix(
-    results: "Sequence[Ranking | AccuracyFit]",
-    stem: Path,
-    formats: Sequence[str],
-    *,
-    title: str | None = None,
-    authors: Sequence[str] = (),
-    outcomes: Sequence[str] = (),
-    reference_doc: Path | None = None,
-    template: Path | None = None,
+    results: Sequence[Saveable], stem: Path, formats: Sequence[str], **options: Any
 ) -> list[Path]:
     """Write `stem.qmd`, `stem.format` for each format, and figures in `figures/` beside them.
 
     Args:
-        outcomes: A name for each result's outcome.
-        reference_doc: A Word file whose styles and page the Word output takes.
-        template: A template to use in place of appendix.qmd.
+        options: Those of `ReportSettings`. A review brings its own title, authors and outcomes.
 
     Returns:
         The rendered files, in the order of `formats`.
@@ -64,56 +56,62 @@ def write_appendix(
     Raises:
         DependencyError: Quarto is missing or failed. Tables, figures and source are in place.
     """
-    if not results:
+    settings = ReportSettings.parse(options)
+    shown = [entry for result in results for entry in _entries(result)]
+    if not shown:
         raise InputError("An appendix needs at least one result.")
-    outcomes, authors = ([v] if isinstance(v, str) else v for v in (outcomes, authors))
-    if outcomes and len(outcomes) != len(results):
+    if settings.outcomes and len(settings.outcomes) != len(shown):
         raise InputError(
-            f"Name one outcome for each result, in the same order: there are {len(results)} "
-            f"results and {len(outcomes)} names."
+            f"Name one outcome for each result, in the same order: there are {len(shown)} "
+            f"results and {len(settings.outcomes)} names."
         )
     analyses = []
-    for place, result in enumerate(results, 1):
-        kind = "ranking" if isinstance(result, Ranking) else "accuracy"
-        outcome = outcomes[place - 1].strip() or None if outcomes else None
-        context = import_module(f"nmaplug.report.{kind}").context(result) | {"outcome": outcome}
-        prefix = f"part{place}-" if len(results) > 1 else ""
-        name = outcome or f"Analysis {place}: {SUBJECTS[kind]}"
+    for place, (result, own) in enumerate(shown, 1):
+        kind = kind_of(result)
+        if settings.outcomes:
+            own["outcome"] = settings.outcomes[place - 1].strip() or None
+        context = import_module(f"nmaplug.report.{kind}").context(result) | own
+        prefix = f"part{place}-" if len(shown) > 1 else ""
+        name = own["outcome"] or f"Analysis {place}: {SUBJECTS[kind]}"
         analyses.append(Analysis(kind, name, prefix, context))
 
+    reviews = [result for result in results if isinstance(result, Review)]
     subjects = " and ".join(dict.fromkeys(SUBJECTS[analysis.kind] for analysis in analyses))
+    titles = [(settings.title or "").strip(), *(review.title for review in reviews)]
     try:
         return write_document(
-            Path(template) if template else "appendix.qmd",
-            {"analyses": analyses, "results": results},
+            Path(settings.template) if settings.template else "appendix.qmd",
+            {
+                "analyses": analyses,
+                "results": [result for result, _ in shown],
+                "reviews": [(review.source, command_for(review)) for review in reviews],
+            },
             stem,
             formats,
-            title=(title or "").strip() or f"Appendix: network meta-analysis of {subjects}",
-            authors=authors,
-            reference_doc=Path(reference_doc) if reference_doc else None,
-            fingerprint=hashlib.sha256(b"\0".join(_contents(results))).hexdigest()[:16],
+            title=next(filter(None, titles), f"Appendix: network meta-analysis of {subjects}"),
+            authors=settings.authors or (reviews[0].authors if reviews else ()),
+            reference_doc=Path(settings.reference_doc) if settings.reference_doc else None,
+            fingerprint=hashlib.sha256(b"\0".join(map(identity_of, results))).hexdigest()[:16],
         )
     except DependencyError as error:
-        if (stem.parent / "manifest.json").exists():
+        if (stem.parent / MANIFEST).exists():
             raise
         folder = stem.with_name(f"{stem.name}.results")
-        for place, result in enumerate(results, 1):
-            save(result, folder / str(place))
+        for place, whole in enumerate(results, 1):
+            save(whole, folder / str(place))
         raise DependencyError(f"{error}\nEvery table is also saved as CSV, in {folder}.") from error
 
 
-def _contents(value: object) -> Iterator[bytes]:
-    """What a result holds, in a form that saving and loading do not change."""
-    if dataclasses.is_dataclass(value):
-        yield from _contents([getattr(value, field.name) for field in dataclasses.fields(value)])
-    elif isinstance(value, pd.DataFrame):
-        yield pd.util.hash_pandas_object(value, index=False).to_numpy().tobytes()
-    elif isinstance(value, np.ndarray):
-        yield hashlib.sha256(value.tobytes()).digest()
-    elif isinstance(value, Mapping):
-        yield from _contents(sorted(value.items()))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _contents(item)
-    else:
-        yield str(value).encode(errors="replace")
+def _entries(result: Saveable) -> Iterator[tuple[Network | AccuracyFit, dict[str, Any]]]:
+    """Each main analysis, with what its templates know of its place in a review."""
+    if not isinstance(result, Review):
+        yield result, {"outcome": None, "sensitivity": None, "folder": ""}
+        return
+    folders = iter(folders_of(result))
+    for question in result.questions:
+        main, *others = (next(folders) for _ in question.analyses)
+        sensitivity = Sensitivity(question, others) if others else None
+        yield (
+            question.main,
+            {"outcome": question.name, "sensitivity": sensitivity, "folder": f"{main}/"},
+        )

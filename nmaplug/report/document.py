@@ -19,7 +19,7 @@ Do not join `Markdown` to other text with `~` or `+`: print the two side by side
     {{ references() }}
 
 Citation keys come from every references.toml under the templates. The filters are the functions
-of `plots.numbers` (`number`, `count`, `brief`, `ratio`, `percent`, `chance`, `p_value`,
+of `core.numbers` (`number`, `count`, `brief`, `ratio`, `percent`, `chance`, `p_value`,
 `p_equals`, `interval`), and `plural`, `bold`, `code`, `listed`, `join` and `shell_lines`.
 `::: {.note}` sets small print, and an empty `::: {.contents}` becomes a page of contents.
 """
@@ -32,8 +32,8 @@ from pathlib import Path
 import jinja2
 from matplotlib.figure import Figure
 
+from nmaplug.core import numbers
 from nmaplug.core.text import plural
-from nmaplug.plots import numbers
 from nmaplug.plots.style import PAGE_HEIGHT, WIDTH, save_figure
 from nmaplug.report import text
 from nmaplug.report.tables import Columns, markdown_table

@@ -12,7 +12,7 @@ from nmaplug.core.errors import DependencyError
 from nmaplug.core.progress import progress
 from nmaplug.plots.fonts import FONT_FOLDERS, warn_of_missing_characters
 from nmaplug.report.word import keep_rows_whole
-from nmaplug.results.publish import publishing
+from nmaplug.store.publish import publishing
 
 WRITERS = {"html": "html", "docx": "docx", "pdf": "typst"}
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -65,7 +65,7 @@ def render(source: Path, stem: Path, formats: Sequence[str]) -> list[Path]:
             for suffix in formats:
                 (folder / f"{scratch}.{suffix}").rename(staging / f"{stem.name}.{suffix}")
     finally:
-        for leftover in [*folder.glob(f"{scratch}*"), *cache]:
+        for leftover in [*folder.glob("_nmaplug-" + 12 * "[0-9a-f]" + "*"), *cache]:
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
     return [folder / f"{stem.name}.{suffix}" for suffix in formats]
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.core.arrays import Floats
+from nmaplug.core.numbers import MISSING
 from nmaplug.plots.fonts import text_width
-from nmaplug.plots.numbers import MISSING
 from nmaplug.plots.style import WIDTH
 from nmaplug.report.text import Markdown, as_shown, escape
 

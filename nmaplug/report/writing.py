@@ -16,7 +16,7 @@ from nmaplug.plots.fonts import families
 from nmaplug.report import quarto
 from nmaplug.report.document import TEMPLATES, Document
 from nmaplug.report.word import reference_document
-from nmaplug.results.publish import is_users, publishing
+from nmaplug.store.publish import is_users, locked, publishing
 
 
 def write_document(
@@ -60,26 +60,33 @@ def write_document(
         is_spare = re.fullmatch(rf"{re.escape(stem.name)}\.new-\d+\.qmd", name) is not None
         return is_spare or (name.rpartition("/")[0] in (figures, support) and name not in kept)
 
-    with publishing(folder, outdated) as staging, progress("Drawing figures and tables"):
-        shutil.copytree(TEMPLATES / "support", staging / support, copy_function=shutil.copyfile)
-        (staging / support).chmod(staging.stat().st_mode)  # The installed folder may be read-only.
-        (staging / support / "reference.docx").write_bytes(word_styles)
-        folders = [template.parent] if isinstance(template, Path) else []
-        document = Document(staging, figures, support, folders)
-        body = _filled(document, template, context)
-        fingerprint = fingerprint or hashlib.sha256(body.encode()).hexdigest()[:16]
-        (staging / stamp).write_text(fingerprint, encoding="utf-8")
-        front = {"title": title, "authors": authors, "support": support, "fonts": families()}
-        head = document.fill("front.qmd", front | {"fingerprint": fingerprint})
-        source = _source_for(stem, fingerprint)
-        if not is_users(folder, source.name):
-            (staging / source.name).write_text(f"{head}\n{body.strip()}\n", encoding="utf-8")
-        elif (folder / stamp).is_file() and (folder / stamp).read_bytes() == fingerprint.encode():
-            # The edited text describes the figures that are there, whatever template drew them.
-            kept.update(f"{figures}/{path.name}" for path in (folder / figures).glob("*.*"))
-            for name in kept:
-                (staging / name).unlink(missing_ok=True)
-    return quarto.render(source, stem, list(dict.fromkeys(formats))) if formats else []
+    with locked(folder):
+        with publishing(folder, outdated) as staging, progress("Drawing figures and tables"):
+            shutil.copytree(TEMPLATES / "support", staging / support, copy_function=shutil.copyfile)
+            (staging / support).chmod(
+                staging.stat().st_mode
+            )  # The installed folder may be read-only.
+            (staging / support / "reference.docx").write_bytes(word_styles)
+            folders = [template.parent] if isinstance(template, Path) else []
+            document = Document(staging, figures, support, folders)
+            body = _filled(document, template, context)
+            fingerprint = fingerprint or hashlib.sha256(body.encode()).hexdigest()[:16]
+            (staging / stamp).write_text(fingerprint, encoding="utf-8")
+            front = {"title": title, "authors": authors, "support": support, "fonts": families()}
+            head = document.fill("front.qmd", front | {"fingerprint": fingerprint})
+            source = _source_for(stem, fingerprint)
+            if not is_users(folder, source.name):
+                (staging / source.name).write_text(
+                    f"{head}\n{body.strip()}\n", "utf-8", newline="\n"
+                )
+            elif (folder / stamp).is_file() and (
+                folder / stamp
+            ).read_bytes() == fingerprint.encode():
+                # The edited text describes the figures that are there, whatever template drew them.
+                kept.update(f"{figures}/{path.name}" for path in (folder / figures).glob("*.*"))
+                for name in kept:
+                    (staging / name).unlink(missing_ok=True)
+        return quarto.render(source, stem, list(dict.fromkeys(formats))) if formats else []
 
 
 def _filled(document: Document, template: str | Path, context: Mapping[str, object]) -> str:

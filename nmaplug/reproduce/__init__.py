@@ -6,7 +6,7 @@ from pathlib import Path
 from nmaplug.core.errors import InputError
 from nmaplug.report import write_document
 from nmaplug.reproduce import accuracy, ranking
-from nmaplug.results.folder import MANIFEST
+from nmaplug.store.manifest import MANIFEST
 
 
 def write_reproduction(folder: Path, formats: Sequence[str]) -> list[Path]:

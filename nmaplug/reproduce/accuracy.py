@@ -6,17 +6,17 @@ from itertools import product
 
 import pandas as pd
 
+from nmaplug.core.numbers import interval, number
+from nmaplug.data import read_accuracy
 from nmaplug.datasets import DATA, example_path
 from nmaplug.dta import AccuracyFit, fit_dta
-from nmaplug.dta.result import MEASURES
-from nmaplug.dta.settings import VARIANTS
+from nmaplug.dta.parts import MEASURES
 from nmaplug.plots.network import plot_network
-from nmaplug.plots.numbers import interval, number
 from nmaplug.plots.roc import plot_roc, plot_thresholds
-from nmaplug.readers import read_accuracy
 from nmaplug.report.accuracy.checks import NAMES
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import bold, lines
+from nmaplug.spec.options import VARIANTS
 
 KEYS = ["variant", "constrained", "quantity", "stat"]
 SHORT = {"sensitivity": "sens", "specificity": "spec"}

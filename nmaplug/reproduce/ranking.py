@@ -10,11 +10,11 @@ import pandas as pd
 from nmaplug import api, datasets
 from nmaplug.core.errors import DependencyError, NmaplugWarning
 from nmaplug.core.measures import Z95
+from nmaplug.core.numbers import number
 from nmaplug.core.trials import Trials
 from nmaplug.plots.abilities import plot_abilities
 from nmaplug.plots.forest import plot_forest
 from nmaplug.plots.network import plot_network
-from nmaplug.plots.numbers import number
 from nmaplug.ranking.criterion import Criterion
 from nmaplug.ranking.result import Ranking
 from nmaplug.report.text import bold
@@ -62,7 +62,7 @@ def context() -> dict[str, Any]:
             "differing": int(cells["differs"].sum()),
             "largest_agreeing": cells.loc[~cells["differs"], "gap"].max(),
             "metrics": ranking.metrics.set_index("treatment"),
-            "errors": ranking.network.model("random").se,
+            "errors": ranking.fit.arrays().se,
             **details[name](ranking),
         }
     return parts

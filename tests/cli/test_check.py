@@ -4,8 +4,9 @@ from click.testing import CliRunner
 
 from nmaplug import read_trials
 from nmaplug.cli import main
-from nmaplug.cli.reading import trial_options
-from nmaplug.readers import option_words
+from nmaplug.cli.options import FILE, with_options
+from nmaplug.spec.options import TrialReading
+from nmaplug.spec.words import option_words
 from tests.paths import CASES
 
 
@@ -47,9 +48,10 @@ def test_check_finds_the_measure_that_reported_effects_have(tmp_path):
 
 def test_the_recorded_options_reproduce_the_reading():
     @click.command()
-    @trial_options
-    def read(file, reading):
-        again.append(read_trials(file, "OR", **reading))
+    @FILE
+    @with_options(TrialReading)
+    def read(file, values):
+        again.append(read_trials(file, "OR", **values))
 
     again, path = [], CASES / "07_awkward_labels.csv"
     trials = read_trials(
@@ -58,6 +60,7 @@ def test_the_recorded_options_reproduce_the_reading():
         columns={"study": "study", "year": ""},
         exclude=["Cedar 2015"],
         merge={"A:B + C": '-x="y"'},
+        where=["n > 1", "study != Cedar 2015"],
         merge_arms=True,
         component="NA",
         order=["β-blocker, 5 mg | *bid*", '-x="y"'],

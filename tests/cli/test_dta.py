@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import nmaplug as nm
 from nmaplug.cli import main
-from nmaplug.report.accuracy.command import command_for
+from nmaplug.report.command import command_for
 from tests.dta import examples
 from tests.dta.examples import MMSE_MOCA, QUICK
 

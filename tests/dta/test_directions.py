@@ -57,7 +57,7 @@ def test_a_wrong_direction_is_refused(file, positive, message):
 
 def test_a_doubtful_direction_is_a_caution():
     fit = nm.fit_dta(nm.read_accuracy(CASES / "20_dta_nonmonotone.csv"), "above", **QUICK)
-    assert "in Birch 2013, more people test positive" in fit.remarks[0].text
+    assert "in Birch 2013, more people test positive" in fit.sample.notes[0].text
 
 
 def test_chance_in_different_people_does_not_overrule_the_user():

@@ -16,8 +16,8 @@ from tests.paths import DATA, ROOT, SHARED
 from validation.dta.simulate import simulate
 
 
-def remarks(fit):
-    return " ".join(note.text for note in fit.remarks)
+def cautions(fit):
+    return " ".join(note.text for note in fit.sample.notes)
 
 
 def test_the_default_run_is_long_and_has_every_companion():
@@ -34,7 +34,7 @@ def test_the_default_run_is_long_and_has_every_companion():
     ]
     assert fit.fits["converged"].all()
     assert list(fit.fits["studies"]) == [13, 13, 13, 13, 5, 13, 13]
-    assert (fit.sampling.logit_sd, fit.sampling.sd_max, fit.remarks) == (3, 2, ())
+    assert (fit.sampling.logit_sd, fit.sampling.sd_max, fit.sample.notes) == (3, 2, ())
 
 
 def test_a_companion_is_the_fit_that_one_would_run_by_hand():
@@ -115,8 +115,8 @@ def test_a_pressed_bound_is_raised_unless_the_user_fixed_it():
     assert (free.sampling.sd_max > 2, fixed.sampling.sd_max) == (True, 2)
     widths = [(fit.accuracy["upper"] - fit.accuracy["lower"]).sum() for fit in (free, fixed)]
     assert widths[0] > 1.05 * widths[1]
-    assert "bound was raised" in remarks(free)
-    assert "may be too narrow" in remarks(fixed)
+    assert "bound was raised" in cautions(free)
+    assert "may be too narrow" in cautions(fixed)
 
 
 def test_many_weak_priors_do_not_add_up_to_a_strong_one():
@@ -126,17 +126,17 @@ def test_many_weak_priors_do_not_add_up_to_a_strong_one():
         for prior in ("weak", nm.Priors(logit_sd=3, sd_max=2))
     )
     assert free.accuracy["mean"].to_numpy() == pytest.approx([0.98, 1] * 8, abs=0.02)
-    assert "raised to 10" in remarks(free)
-    assert "too narrow to rely on" in remarks(free)
+    assert "raised to 10" in cautions(free)
+    assert "too narrow to rely on" in cautions(free)
     assert fixed.accuracy["mean"].min() < free.accuracy["mean"].min() - 0.02
-    assert "drag the estimates" in remarks(fixed)
+    assert "drag the estimates" in cautions(fixed)
 
 
 def test_a_widened_prior_spares_a_lone_cell_without_errors():
     rows = [(f"S{i}", t, k, 49, 6, 1, 54) for i in range(4) for t in "AB" for k in range(4)]
     data = examples.tables([*rows, ("S0", "C", 0, 49, 0, 1, 20)])
     fit = nm.fit_dta(data, "below", constrained=False, **QUICK)
-    assert "raised to 10" in remarks(fit)
+    assert "raised to 10" in cautions(fit)
     # With no false positive in 20 people, the exact lower limit is 0.83.
     assert fit.accuracy["lower"].iloc[-1] < 0.9
 
@@ -167,13 +167,13 @@ def test_unidentified_components_are_named(cells, identified, words):
     rows = [(f"S{i}", t, k, 20 + k + i, 5 + k, 9 - k, 40 - k) for i in range(4) for t, k in cells]
     fit = nm.fit_dta(examples.tables(rows), "below", **QUICK)
     assert list(fit.variance.query("identified")["level"].unique()) == identified
-    assert words in remarks(fit)
+    assert words in cautions(fit)
 
 
 def test_one_table_and_unlinked_tests_are_flagged():
-    assert "come from the prior" in remarks(examples.lone())
+    assert "come from the prior" in cautions(examples.lone())
     rows = [(f"S{i}", "AB"[i % 2], None, 20, 5, 9, 40) for i in range(4)]
-    assert "groups of tests: A; B" in remarks(nm.fit_dta(examples.tables(rows), **QUICK))
+    assert "groups of tests: A; B" in cautions(nm.fit_dta(examples.tables(rows), **QUICK))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from nmaplug.dta.sampler.flow import flow, time_to_wall
 from nmaplug.dta.sampler.pooled import set_gaussian
 from nmaplug.dta.sampler.spread import BINS, shift_quantile
 from nmaplug.dta.sampler.state import Gaussian, PooledPrior, empty_gaussian, empty_point
-from nmaplug.dta.settings import VARIANTS
+from nmaplug.spec.options import VARIANTS
 from validation.dta.simulate import simulate
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import nmaplug as nm
-from nmaplug.nma.effects import arm_pairs
+from nmaplug.data.effects import arm_pairs
 from tests.readers.tables import OUTCOMES, long_table, notes
 
 EDGE_CASES = {  # events in arms of 10, 12 and 14

@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import nmaplug as nm
-from nmaplug.nma.network import fit_native
 from tests.networks import HIGHER, continuous_arms, published, random_trials, trials_with
 from validation.against_netmeta import PEER_AT_FAULT, RANDOM, gaps, metadat_rows, verdict
 from validation.peers import run_r
@@ -25,7 +24,7 @@ def test_every_shared_statistic_equals_stock_netmetas(kind):
 @pytest.mark.parametrize("estimator", ["REML", "ML"])
 def test_likelihood_estimates_equal_metafors_with_the_full_covariance(estimator):
     trials = nm.read_trials(continuous_arms(1, studies=14), "MD")
-    network = fit_native(trials, estimator)
+    network = nm.fit_network(trials, engine="native", estimator=estimator)
     theirs = run_r(
         "metafor",
         "likelihood_fit",
@@ -36,7 +35,7 @@ def test_likelihood_estimates_equal_metafors_with_the_full_covariance(estimator)
     assert theirs["tau"] > 0.1
     assert network.heterogeneity.tau == pytest.approx(theirs["tau"], abs=1e-6)
     assert_allclose(
-        np.array(network.model("random"))[:, :3], [theirs["effect"], theirs["se"]], atol=1e-6
+        np.array(network.fit.arrays("random"))[:, :3], [theirs["effect"], theirs["se"]], atol=1e-6
     )
 
 
@@ -52,13 +51,17 @@ def test_heterogeneity_of_the_published_networks(name, tau):
 @pytest.mark.parametrize("unit", [1e-8, 1e8])
 def test_results_do_not_depend_on_units(unit, estimator):
     def ranked(scale):
-        network = fit_native(nm.read_trials(continuous_arms(2, scale), "MD"), estimator)
+        network = nm.fit_network(
+            nm.read_trials(continuous_arms(2, scale), "MD"), engine="native", estimator=estimator
+        )
         return nm.rank(network, nm.Criterion(mcid=0.3 * scale, better="higher"), evidence="study")
 
     plain, scaled = ranked(1.0), ranked(unit)
     assert plain.network.heterogeneity.tau > 0
     assert_allclose(
-        np.array(scaled.network.model("random")) / unit, plain.network.model("random"), rtol=1e-9
+        np.array(scaled.network.fit.arrays("random")) / unit,
+        plain.network.fit.arrays("random"),
+        rtol=1e-9,
     )
     assert_allclose(scaled.abilities["share"], plain.abilities["share"], rtol=1e-9)
     assert_allclose(scaled.metrics.iloc[:, 1:], plain.metrics.iloc[:, 1:], atol=1e-9)

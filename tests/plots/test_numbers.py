@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nmaplug.plots import numbers
+from nmaplug.core import numbers
 from nmaplug.plots.fonts import text_width, wrap
 
 

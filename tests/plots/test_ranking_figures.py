@@ -73,7 +73,7 @@ def test_pages_fit_and_hold_every_row_once():
 @pytest.mark.parametrize("reference", ["T000", "t007"])
 def test_forest_is_each_treatment_against_the_reference(reference):
     ranking = examples.ordinary()
-    effects = ranking.network.model("random").centred(8)[0]
+    effects = ranking.network.fit.arrays("random").centred(8)[0]
     against = np.delete(effects - effects[int(reference[1:])], int(reference[1:]))
     (axes,) = nm.plot_forest(ranking, reference).axes
     (points,) = (line for line in axes.lines if line.get_marker() == "s")

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import astuple
 
 import numpy as np
@@ -12,8 +13,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import nmaplug as nm
-from nmaplug import api
-from nmaplug.rbridge import call, engine
+from nmaplug.rbridge import call
+from nmaplug.review import engines
 from tests.networks import continuous_arms, random_trials
 from tests.paths import CASES, ROOT
 from validation.simulate import random_arms
@@ -55,7 +56,6 @@ def test_the_engines_agree(name):
     assert (bridged.engine, bridged.notes) == ("netmeta", ())
     close = {"rtol": 0, "atol": 1e-8 * min(1e8, trials.coded.se.min())}
     pd.testing.assert_frame_equal(bridged.estimates, native.estimates, **close)
-    pd.testing.assert_frame_equal(bridged.trials.contrasts, trials.contrasts, **close)
     pd.testing.assert_frame_equal(bridged.pscores, native.pscores, rtol=0, atol=1e-8)
     theirs, ours = (np.array(astuple(n.heterogeneity)[1:], float) for n in (bridged, native))
     assert_allclose(theirs, ours, rtol=1e-8)
@@ -64,7 +64,7 @@ def test_the_engines_agree(name):
 @pytest.mark.r
 def test_large_units_are_right_in_netmeta_too():
     network = nm.fit_network(nm.read_trials(CASES / "13_large_units.csv", "MD"), engine="netmeta")
-    assert_allclose(np.array(network.model("common"))[:, 1], [-8.2478e6, 1.5386e6], rtol=5e-5)
+    assert_allclose(np.array(network.fit.arrays("common"))[:, 1], [-8.2478e6, 1.5386e6], rtol=5e-5)
     assert network.heterogeneity.q == pytest.approx(0.6329, abs=5e-5)
 
 
@@ -80,7 +80,7 @@ def test_rs_messages_name_the_users_studies(monkeypatch):
     def failing(*_, **__):
         raise nm.RError("R stopped with: Study 's000001' lacks t000002.")
 
-    monkeypatch.setattr(engine, "call_r", failing)
+    monkeypatch.setattr(engines, "calling_r", lambda _: nullcontext(failing))
     with pytest.raises(nm.RError, match="Study 'S00001' lacks T002"):
         nm.fit_network(random_trials(1), engine="netmeta")
     stand_in = nm.fit_network(random_trials(1))
@@ -96,7 +96,7 @@ def test_without_rpy2_auto_is_native_and_netmeta_says_how_to_get_it(monkeypatch)
 
 
 def test_auto_keeps_a_large_network_from_netmeta(monkeypatch):
-    monkeypatch.setattr(api, "fit_netmeta", lambda *_: pytest.fail("netmeta was called"))
+    monkeypatch.setattr(engines, "calling_r", lambda *_: pytest.fail("netmeta was called"))
     assert nm.fit_network(random_trials(1, 60, 1500)).engine == "native"
 
 

@@ -190,4 +190,4 @@ def test_closing_a_gap_keeps_the_weighted_least_squares_estimates(file):
     design, given = np.array([[1, -1], [1, 0], [0, 1]]), np.array([-0.16, -0.42, -0.27])
     expected = design @ np.linalg.lstsq(design * root[:, None], given * root)[0]
     network = nm.fit_network(trials, engine="native")
-    np.testing.assert_allclose(network.model("common").effect, expected, rtol=1e-12)
+    np.testing.assert_allclose(network.fit.arrays("common").effect, expected, rtol=1e-12)

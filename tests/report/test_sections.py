@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import nmaplug as nm
 from nmaplug.cli import main
 from nmaplug.report import document, write_appendix
-from nmaplug.report.ranking.command import command_for
+from nmaplug.report.command import command_for
 from nmaplug.report.text import as_shown, shell_lines
 from tests.paths import CASES, DATA
 from tests.report import examples

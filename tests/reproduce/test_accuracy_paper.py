@@ -15,9 +15,8 @@ def test_all_218_printed_numbers_are_reproduced():
 def test_a_wrong_number_is_caught_and_set_in_bold():
     fits = dict(examples.published())
     fit = fits["common", True]
-    fits["common", True] = replace(
-        fit, accuracy=fit.accuracy.assign(mean=fit.accuracy["mean"] + 0.03)
-    )
+    wrong = fit.accuracy.assign(mean=fit.accuracy["mean"] + 0.03)
+    fits["common", True] = replace(fit, summaries=replace(fit.summaries, accuracy=wrong))
     compared = accuracy.compare(fits)
     assert (~compared["agrees"]).sum() == 8
     table = accuracy.Tables(compared, list(fit.tests["label"]))

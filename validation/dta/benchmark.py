@@ -15,7 +15,7 @@ import pandas as pd
 
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.dta.posterior import Plan, sample_posterior
-from nmaplug.dta.settings import MAX_ITERATIONS, Priors
+from nmaplug.spec.options import AccuracySettings, Priors
 from validation.dta.data_sets import data_file, data_set
 from validation.dta.peers import (
     FIXED_WEAK,
@@ -49,7 +49,9 @@ def run_nmaplug(
     design = design_of(data, positive)
     sample_posterior(design, priors, Plan(100, 1, 100, 0), "Loading")
     started = time.process_time()
-    fit = sample_posterior(design, priors, Plan(iterations // 2, 2, MAX_ITERATIONS, 1), "Timing")
+    fit = sample_posterior(
+        design, priors, Plan(iterations // 2, 2, AccuracySettings().max_iterations, 1), "Timing"
+    )
     return Run(fit.draws, design.parameters, time.process_time() - started)
 
 

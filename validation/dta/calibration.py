@@ -17,7 +17,7 @@ from scipy.stats import chisquare
 from nmaplug.core.arrays import Floats
 from nmaplug.dta.design import Design, FixedPrior, build_design, build_model
 from nmaplug.dta.sampler.chain import Chain
-from nmaplug.dta.settings import VARIANTS
+from nmaplug.spec.options import VARIANTS
 from validation.dta.simulate import Truth, draw_counts, layout
 from validation.findings import record
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.dta.posterior import Plan, sample_posterior
-from nmaplug.dta.settings import Priors
+from nmaplug.spec.options import Priors
 from validation.dta.peers import FIXED_WEAK, design_of
 from validation.dta.simulate import Truth, as_data, draw_counts
 from validation.findings import record

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from nmaplug.core.accuracy import AccuracyData
-from nmaplug.readers import read_accuracy
+from nmaplug.data import read_accuracy
 
 ROOT = Path(__file__).resolve().parents[2]
 DIRECTIONS = {
@@ -20,7 +20,7 @@ DIRECTIONS = {
 def data_file(name: str) -> Path:
     """The project's own data sets, and otherwise those in the folder NMAPLUG_DATA_DIR."""
     public = os.environ.get("NMAPLUG_DATA_DIR", ROOT.parent / "shared" / "data")
-    for folder in (ROOT / "nmaplug" / "data", ROOT / "tests" / "data", Path(public)):
+    for folder in (ROOT / "nmaplug" / "examples", ROOT / "tests" / "data", Path(public)):
         if (file := folder / f"{name}.csv").is_file():
             return file
     sys.exit(f"{name}.csv is missing. Set NMAPLUG_DATA_DIR to the folder that holds it.")

@@ -17,7 +17,8 @@ from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.arrays import Floats
 from nmaplug.dta.design import Design, build_design
 from nmaplug.dta.directions import resolve_signs
-from nmaplug.dta.settings import LOGIT_SDS, SD_BOUNDS, Priors
+from nmaplug.dta.posterior import LOGIT_SDS, SD_BOUNDS
+from nmaplug.spec.options import Priors
 from validation.peers import cost_of
 
 HERE = Path(__file__).parent

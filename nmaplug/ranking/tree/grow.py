@@ -1,15 +1,13 @@
 """Growing the tree, and describing its nodes."""
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from nmaplug.core.errors import InputError, listing
+from nmaplug.core.errors import listing
 from nmaplug.core.progress import progress
 from nmaplug.core.result import Note
 from nmaplug.core.text import plural
@@ -17,10 +15,12 @@ from nmaplug.ranking import davidson
 from nmaplug.ranking.abilities import ability_table, no_abilities
 from nmaplug.ranking.existence import compared, obstacle
 from nmaplug.ranking.outcomes import NAMES, TIE, Pairs
-from nmaplug.ranking.result import Ranking, Tree
+from nmaplug.ranking.parts import Tree
+from nmaplug.ranking.result import StudyResults
 from nmaplug.ranking.tree.covariates import MISSING, Covariate, coded_covariates
 from nmaplug.ranking.tree.node import Node
 from nmaplug.ranking.tree.strata import typical_errors
+from nmaplug.spec.options import TreeSettings
 
 SEARCH_PENALTY = 0.5
 """Stands in for a penalty of 0 while searching, as most subgroups have no plain estimate."""
@@ -42,26 +42,16 @@ TEST_COLUMNS = {
 LEAF_COLUMNS = ["node", "treatment", "rank", "log_ability", "se", "lower", "upper", "share"]
 
 
-def grow_tree(
-    ranking: Ranking,
-    by: Sequence[str],
-    orders: Mapping[str, Sequence[str]],
-    alpha: float,
-    min_studies: int | None,
-) -> Tree:
-    trials, settings = ranking.trials, ranking.settings
-    min_studies = max(5, len(trials.treatments)) if min_studies is None else min_studies
-    if not isinstance(min_studies, Integral) or min_studies < 2:
-        raise InputError(f"min_studies must be a whole number, 2 or more, not {min_studies!r}.")
-    if not isinstance(alpha, Real) or not 0.001 <= alpha <= 0.5:
-        raise InputError(f"alpha must be from 0.001 to 0.5, not {alpha!r}.")
-    covariates = coded_covariates(trials, by, orders)
+def grow_tree(results: StudyResults, settings: TreeSettings) -> Tree:
+    trials, alpha = results.trials, settings.alpha
+    min_studies = settings.min_studies or max(5, len(trials.treatments))
+    covariates = coded_covariates(trials, settings.by, settings.levels)
     # Enough resamples that some 20 of them lie beyond each covariate's critical value.
     resamples = 1000 * max(2, math.ceil(len(covariates) / alpha / 50)) - 1
 
-    grower = _Grower(ranking, covariates, float(alpha), int(min_studies), resamples)
+    grower = _Grower(results, covariates, alpha, min_studies, resamples)
     with progress("Looking for subgroups"):
-        grower.grow(_root(ranking), parent=None, condition=None)
+        grower.grow(_root(results), parent=None, condition=None)
     leaves = pd.concat([no_abilities().assign(node=0), *grower.leaves], ignore_index=True)
     return Tree(
         nodes=_table(grower.nodes, NODE_COLUMNS),
@@ -69,18 +59,17 @@ def grow_tree(
         abilities=leaves[LEAF_COLUMNS],
         membership=pd.DataFrame({"study": trials.studies, "node": grower.leaf_of_studies()}),
         covariates=tuple(covariate.name for covariate in covariates),
-        levels={name: tuple(map(str, levels)) for name, levels in orders.items()},
-        alpha=float(alpha),
+        levels=settings.levels,
+        alpha=alpha,
         resamples=resamples,
-        min_studies=int(min_studies),
-        settings=settings,
-        source=trials.source,
-        notes=tuple(_notes(covariates, settings.pseudo)),
+        min_studies=min_studies,
+        notes=tuple(_notes(covariates, results.settings.pseudo)),
+        basis=results.digest,
     )
 
 
-def _root(ranking: Ranking) -> Node:
-    trials, coded = ranking.trials, ranking.trials.coded
+def _root(results: StudyResults) -> Node:
+    trials, coded = results.trials, results.trials.coded
     arms = np.zeros((len(trials.studies), len(trials.treatments)), bool)
     arms[coded.study, coded.first] = arms[coded.study, coded.second] = True
     codes = {name: code for code, name in NAMES.items()}
@@ -90,12 +79,12 @@ def _root(ranking: Ranking) -> Node:
         se=typical_errors(trials),
         study=coded.study,
         pairs=Pairs(coded.first, coded.second, len(trials.treatments)),
-        outcome=ranking.hierarchy_from("study")
+        outcome=results.hierarchy_from("study")
         .preferences["outcome"]
         .map(codes)
         .to_numpy()
         .astype(np.int8),
-        pseudo=ranking.settings.pseudo or SEARCH_PENALTY,
+        pseudo=results.settings.pseudo or SEARCH_PENALTY,
     )
 
 
@@ -103,7 +92,7 @@ def _root(ranking: Ranking) -> Node:
 class _Grower:
     """Collects the rows of the tree's tables, depth first."""
 
-    ranking: Ranking
+    results: StudyResults
     covariates: list[Covariate]
     alpha: float
     min_studies: int
@@ -148,7 +137,7 @@ class _Grower:
             row: dict[str, Any] = {"node": number, "covariate": covariate.name}
             row |= {"kind": covariate.kind, "studies": known}
             self.tests.append(row)
-            rng = np.random.default_rng([self.ranking.settings.seed, number])
+            rng = np.random.default_rng([self.results.settings.seed, number])
             test = node.test(covariate, self.min_studies, self.resamples, rng)
             if test is None:
                 row["remark"] = "Not tested: no split leaves enough studies on each side."
@@ -180,8 +169,8 @@ class _Grower:
     def _rank_leaf(self, node: Node, number: int) -> str:
         """Record the leaf's hierarchy if it has one, and return what must be said about it."""
         names, pseudo = (
-            np.array(self.ranking.trials.treatments, object),
-            self.ranking.settings.pseudo,
+            np.array(self.results.trials.treatments, object),
+            self.results.settings.pseudo,
         )
         if reason := obstacle(node.pairs, node.outcome, list(names), pseudo > 0):
             return f"There is no hierarchy. {reason}"

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from nmaplug.core.numbers import count, number
 from nmaplug.dta import AccuracyFit
-from nmaplug.dta.settings import VARIANTS
+from nmaplug.dta.verdicts import AccuracyVerdicts
 from nmaplug.plots.accuracy import parameter_names, proportions
-from nmaplug.plots.numbers import count, number
 from nmaplug.report.accuracy.estimates import intervals, of_measure
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
@@ -79,14 +79,11 @@ class Checks:
 
     @property
     def models(self) -> pd.DataFrame:
-        """The fits that differ from the main one in structure alone."""
-        fits = self.fit.fits
-        return fits[fits["analysis"].isin(["main", "constrained", "unconstrained", *VARIANTS])]
+        return AccuracyVerdicts(self.fit).models
 
     @property
     def dic_gain(self) -> float:
-        """How far the lowest DIC lies below that of the main fit."""
-        return float(self.models["dic"].iloc[0] - self.models["dic"].min())
+        return AccuracyVerdicts(self.fit).dic_gain
 
     def dic(self) -> Columns:
         models = self.models.round({"dic": 1})

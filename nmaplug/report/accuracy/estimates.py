@@ -6,17 +6,18 @@ from typing import Any
 
 import pandas as pd
 
-from nmaplug.dta import AccuracyFit
-from nmaplug.dta.result import MEASURES, decimals
-from nmaplug.plots.accuracy import proportions
-from nmaplug.plots.numbers import (
+from nmaplug.core.numbers import (
     brief,
     chance,
     interval,
     number,
+    proportion_decimals,
     ratio_interval,
     span,
 )
+from nmaplug.dta import AccuracyFit
+from nmaplug.dta.parts import MEASURES
+from nmaplug.plots.accuracy import proportions
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
 
@@ -76,7 +77,7 @@ class Estimates:
         """Each label's prediction interval."""
         rows = of_measure(self.fit.predictions, measure)[["label", "mean", "lower", "upper"]]
         return {
-            label: span(*(number(limit, decimals(mean)) for limit in limits))
+            label: span(*(number(limit, proportion_decimals(mean)) for limit in limits))
             for label, mean, *limits in rows.to_numpy()
         }
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from nmaplug.core.numbers import brief, count
 from nmaplug.dta import AccuracyFit
 from nmaplug.plots.accuracy import names_of_tests
-from nmaplug.plots.numbers import brief, count
 from nmaplug.report.tables import Columns
 
 COVARIATES_A_TABLE = 4
@@ -14,7 +14,7 @@ WORDS = {"<": "below", "<=": "at or below", ">": "above", ">=": "at or above"}
 
 
 @dataclass(frozen=True)
-class Evidence:
+class StudyTables:
     fit: AccuracyFit
 
     @property

@@ -5,37 +5,27 @@ from typing import Any
 
 import pandas as pd
 
-from nmaplug.plots.numbers import (
+from nmaplug.core.numbers import (
     chance,
     count,
     interval,
-    number,
     percent,
     ratio_interval,
     span,
 )
-from nmaplug.ranking.result import Hierarchy, Ranking
+from nmaplug.core.scale import Scale
+from nmaplug.ranking.parts import Hierarchy
+from nmaplug.ranking.result import Ranking
+from nmaplug.report.network.effects import EffectTables
 from nmaplug.report.tables import Columns
-from nmaplug.report.text import bold, lines
+from nmaplug.report.text import lines
 
-METRICS = {
-    "pscore_random": lines("P-score,", "random"),
-    "pscore_common": lines("P-score,", "common"),
-    "pscore_mcid": lines("P-score", "with MCID"),
-    "preta": "PReTA",
-    "p_best": "P(best)",
-    "sucra": "SUCRA",
-}
 MOST_RIVALS = 20
 
 
 @dataclass(frozen=True)
 class Hierarchies:
     ranking: Ranking
-
-    def of(self, evidence: str) -> Hierarchy:
-        main = self.ranking.hierarchy
-        return main if main.evidence == evidence else self.ranking.other_hierarchy
 
     @property
     def best(self) -> list[dict[Any, Any]]:
@@ -44,14 +34,12 @@ class Hierarchies:
 
     @property
     def contenders(self) -> list[str]:
-        """The treatments whose rank interval includes first place."""
         assert self.ranking.uncertainty
-        rows = self.ranking.uncertainty.intervals
-        return list(rows.loc[rows["lower"] == 1, "treatment"])
+        return self.ranking.uncertainty.contenders
 
     def top_by(self, metric: str) -> list[str]:
-        rows = self.ranking.metrics
-        return list(rows.loc[rows[metric] >= rows[metric].max() - 1e-10, "treatment"])
+        values = self.ranking.metrics.set_index("treatment")[metric]
+        return list(values.index[values >= values.max() - 1e-10])
 
     def summary(self) -> Columns:
         """The top of the hierarchy, for the first page."""
@@ -109,20 +97,7 @@ class Hierarchies:
         }
 
     def metrics(self) -> Columns:
-        """Each value with its rank in brackets; first places in bold."""
-        rows, headings = self.ranking.metrics, METRICS
-        if self.ranking.hierarchy.obstacle is None:
-            rows = self.ranking.abilities[["treatment", "share"]].merge(rows)
-            headings = {"share": lines("Share of", "ability")} | METRICS
-        columns: dict[str, Any] = {"Treatment": rows["treatment"]}
-        for name, heading in headings.items():
-            if rows[name].notna().all():
-                places = rows[name].round(10).rank(method="min", ascending=False)
-                cells = [
-                    f"{number(v)}\xa0({k:.0f})" for v, k in zip(rows[name], places, strict=True)
-                ]
-                columns[heading] = [bold(c) if c.endswith("(1)") else c for c in cells]
-        return columns
+        return EffectTables(self.ranking, Scale.of(self.ranking.trials)).metrics()
 
     def side_by_side(self) -> Columns:
         shown = [

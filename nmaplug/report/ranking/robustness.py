@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nmaplug.core.numbers import brief, count, number, p_value, percent
+from nmaplug.core.scale import Scale
 from nmaplug.core.text import in_blocks
-from nmaplug.plots.effects import Scale
-from nmaplug.plots.numbers import brief, count, number, p_value, percent
-from nmaplug.ranking.result import Fragility, Ranking, Tree
-from nmaplug.report.ranking.evidence import versus
+from nmaplug.ranking.parts import Fragility, Tree
+from nmaplug.ranking.result import Ranking
+from nmaplug.report.network.evidence import versus
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import bold
 

@@ -1,0 +1,35 @@
+"""What `nmaplug network` and `nmaplug rank` share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nmaplug.core.errors import InputError, listing
+from nmaplug.spec.base import options_of
+from nmaplug.spec.options import TrialReading
+
+if TYPE_CHECKING:
+    from nmaplug.nma.network import Network
+
+NETMETA_FITS = (".rds", ".json")
+
+
+def analysed(file: Path, values: dict[str, Any], ranks: bool) -> "Network":
+    from nmaplug.data import read_trials
+    from nmaplug.review.engines import fit_one
+    from nmaplug.review.treatments import TreatmentPlan
+
+    if file.suffix.lower() not in NETMETA_FITS:
+        plan = TreatmentPlan.of(
+            read_trials(file, **TrialReading.of(values).chosen()), values, ranks
+        )
+        return plan.carry_out(fit_one(plan.trials, plan.settings))
+
+    from nmaplug.rbridge.own_fit import read_own_fit
+
+    idle = {*options_of(TrialReading), "engine", "estimator"} - {"measure", "order"}
+    if given := sorted(idle & values.keys()):
+        raise InputError(
+            f"A netmeta fit is used as it is, so these options do not apply: {listing(given)}."
+        )
+    trials, fit = read_own_fit(file, values.get("measure"), values.get("order", ()))
+    return TreatmentPlan.of(trials, values, ranks).carry_out(fit)

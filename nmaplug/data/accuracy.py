@@ -1,0 +1,146 @@
+"""From typed rows to the checked 2×2 tables of one diagnostic question."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from nmaplug.core.accuracy import AccuracyData
+from nmaplug.core.errors import listing
+from nmaplug.core.trials import alphabetical
+from nmaplug.data.covariates import note_averages, study_covariates
+from nmaplug.data.selection import selected, source_of
+from nmaplug.readers.accuracy import AccuracyRows
+from nmaplug.readers.findings import Findings
+from nmaplug.readers.labels import note_lookalikes
+from nmaplug.readers.limits import require_within
+from nmaplug.readers.roles import ACCURACY_ROLES
+from nmaplug.spec.options import Reading
+from nmaplug.spec.words import how
+
+COUNTS = list(ACCURACY_ROLES)
+KEYS = ["study", "test", "threshold"]
+
+
+def accuracy_of(given: AccuracyRows, reading: Reading) -> AccuracyData:
+    every = given.tables.assign(arm="")
+    rows, roles = selected(every, given.roles, reading, given.mark)
+    findings, table = roles.findings, roles.table
+    require_within("test-threshold pairs", len(rows[KEYS[1:]].drop_duplicates()), table.place)
+    note_lookalikes(rows["test"], "tests", findings)
+    _check_counts(rows, findings)
+    signs = _check_tests(findings.sound(rows), findings)
+    rows = _sorted(_informative(findings.sound(rows), findings))
+    _note_group_sizes(rows, findings)
+    _note_impossible_steps(rows, signs, findings)
+    findings.stop_on_problems()
+    if rows.empty:
+        raise findings.nothing_to_pool("No study has a whole 2×2 table.")
+
+    weighted = rows.assign(weight=rows[COUNTS].sum(axis=1))
+    covariates = study_covariates(weighted, every, alphabetical(rows["study"]), roles, given.mark)
+    note_averages(rows, covariates, findings)
+    types = {"study": "str", "test": "str"} | dict.fromkeys(COUNTS, "int64")
+    return AccuracyData(
+        counts=rows[KEYS + COUNTS].astype(types),
+        signs={test: signs[test] for test in alphabetical(rows["test"]) if test in signs},
+        covariates=covariates,
+        source=source_of(table, reading),
+        notes=tuple(findings.notes),
+    )
+
+
+def _check_counts(rows: pd.DataFrame, findings: Findings) -> None:
+    for role in COUNTS:
+        count = rows[role]
+        findings.refuse(
+            rows.assign(count=count)[(count < 0) | (count % 1 > 0) | (count > 1e9)],
+            role,
+            lambda row: f"{row['count']:g} is not a count of people",
+            "Give the whole number, with no continuity correction.",
+        )
+
+
+def _check_tests(rows: pd.DataFrame, findings: Findings) -> dict[str, str]:
+    """Check that the rows of each test go together, and return the tests' signs."""
+    role = "threshold" if "threshold" in findings.columns else "test"
+    has_threshold = rows["threshold"].notna()
+    findings.refuse(
+        rows[has_threshold.groupby(rows["test"]).transform("any") & ~has_threshold],
+        role,
+        "No threshold, though other rows of this test have one",
+        f"Give it, or exclude the study with {how(exclude=['STUDY'])}.",
+    )
+    for part, remedy in {
+        "sign": "Write the thresholds of a test with one sign: for whole scores, ≤24 is <25.",
+        "unit": "Write the thresholds of a test in one unit.",
+    }.items():
+        stated = rows[rows[part] != ""]
+        first = stated.groupby("test")[part].transform("first")
+        findings.refuse(
+            stated.assign(own=stated[part], first=first)[stated[part] != first],
+            role,
+            lambda row: f'"{row["own"]}" here, but "{row["first"]}" earlier for this test',
+            remedy,
+        )
+    earliest = rows.groupby(KEYS, dropna=False)["row"].transform("first")
+    findings.refuse(
+        rows.assign(earliest=earliest)[rows["row"] != earliest],
+        "test",
+        lambda row: f"The same study, test and threshold as on {findings.line(row['earliest'])}",
+        "Remove a repeat. Give separate groups of people different study names.",
+    )
+    signed = rows[rows["sign"] != ""]
+    return dict(zip(signed["test"], signed["sign"], strict=True))
+
+
+def _informative(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    reasons = {
+        "a count is missing": rows[COUNTS].isna().any(axis=1),
+        "everyone or no one has the condition": (rows["tp"] + rows["fn"] == 0)
+        | (rows["fp"] + rows["tn"] == 0),
+    }
+    for reason, unusable in reasons.items():
+        findings.note_all("excluded", f"Excluded, as {reason}", findings.located(rows[unusable]))
+    return rows[~pd.DataFrame(reasons).any(axis=1)]
+
+
+def _sorted(rows: pd.DataFrame) -> pd.DataFrame:
+    places = [pd.Categorical(rows[key], alphabetical(rows[key])).codes for key in ("test", "study")]
+    return rows.iloc[np.lexsort([rows["threshold"].to_numpy(), *places])].reset_index(drop=True)
+
+
+def _note_group_sizes(rows: pd.DataFrame, findings: Findings) -> None:
+    groups = {"with": rows["tp"] + rows["fn"], "without": rows["fp"] + rows["tn"]}
+    differences = defaultdict(list)
+    for word, sizes in groups.items():
+        span = sizes.groupby(rows["study"], sort=False).agg(["max", "min"])
+        for study, most, least in span[span["max"] > span["min"]].itertuples():
+            differences[study].append(f"{most:.0f} v {least:.0f} {word} the condition")
+    findings.note_all(
+        "caution",
+        "Group sizes differ between the rows of a study",
+        (f"{study} ({listing(differences[study])})" for study in alphabetical(differences)),
+    )
+
+
+def _note_impossible_steps(rows: pd.DataFrame, signs: dict[str, str], findings: Findings) -> None:
+    """In one group of people, positives only rise, or only fall, with the threshold."""
+    step = rows[COUNTS].groupby([rows["study"], rows["test"]]).diff()
+    same_people = (step["tp"] + step["fn"] == 0) & (step["fp"] + step["tn"] == 0)
+    moves = pd.DataFrame(
+        {
+            "rise": same_people & ((step["tp"] > 0) | (step["fp"] > 0)),
+            "fall": same_people & ((step["tp"] < 0) | (step["fp"] < 0)),
+        }
+    )
+    expected = rows["test"].map(lambda test: signs.get(test, " ")[0])
+    earlier = moves.groupby([rows["study"], rows["test"]]).cummax()
+    impossible = moves["rise"] & ((expected == ">") | ((expected == " ") & earlier["fall"]))
+    impossible |= moves["fall"] & ((expected == "<") | ((expected == " ") & earlier["rise"]))
+    findings.note_all(
+        "caution",
+        "Check these counts, which cannot come from one group of people: from one threshold to "
+        "the next, true and false positives move in opposite directions, or the wrong way",
+        findings.located(rows[impossible]),
+    )

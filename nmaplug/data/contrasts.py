@@ -1,0 +1,169 @@
+"""Checking reported contrasts, and completing the multi-arm studies among them."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from nmaplug.core.errors import InputError, Problem
+from nmaplug.core.measures import Measure
+from nmaplug.core.trials import alphabetical
+from nmaplug.data import multiarm
+from nmaplug.data.arms import (
+    Studies,
+    check_ranges,
+    distinct_arms,
+    from_arms,
+    pair_effects,
+    pooled,
+    refuse_repeated_treatments,
+    require_few_pairs,
+)
+from nmaplug.data.baselines import (
+    against_baselines,
+    arms_of,
+    completed,
+    lacking_pairs,
+    told_apart,
+)
+from nmaplug.data.estimates import with_estimates
+from nmaplug.data.treatments import ARM, PAIR, Treatments, oriented, positions
+from nmaplug.readers.findings import Findings
+from nmaplug.readers.layouts import ARM_DATA, ARM_ROLES, Layout, MeasureError
+from nmaplug.readers.roles import Roles
+from nmaplug.spec.words import how
+
+
+def from_contrasts(
+    arms: pd.DataFrame, layout: Layout, measure: Measure, treatments: Treatments, roles: Roles
+) -> Studies:
+    """Check the effects that the rows of `arms` carry, and give every study all its pairs."""
+    findings = roles.findings
+    results = arms[["row", "arm", *ARM, *(role for role in ARM_ROLES if role in arms)]]
+    results = results.drop(columns=list(layout.outcome), errors="ignore")
+    check_ranges(results, measure.code, findings)
+    if layout.kind == "pairs":
+        pairs = arms[arms["arm"] == "1"].rename(columns={"treatment": "treatment1"})
+        pairs = pairs.assign(treatment2=arms.loc[arms["arm"] == "2", "treatment"].array)
+        pairs = with_estimates(pairs, layout, measure, roles)
+    else:
+        refuse_repeated_treatments(arms, treatments, findings)
+        arms, treatments = told_apart(arms, treatments)
+        results = results.assign(treatment=arms["treatment"])
+        pairs = against_baselines(with_estimates(arms, layout, measure, roles), findings)
+
+    missing = pairs[["effect", "se"]].isna().any(axis=1)
+    outcome = _source_of_effects(pairs, results, measure, roles) if layout.kind == "pairs" else None
+    if outcome and (treatments.poolable or not lacking_pairs(pairs[~missing]).empty):
+        findings.note(
+            "corrected", "To complete or merge arms, effects were computed from the arms."
+        )
+        arms = distinct_arms(results, list(outcome), findings)
+        return from_arms(arms, outcome, measure.code, treatments, findings)
+    text = "Comparisons excluded, as the effect or its uncertainty is missing"
+    findings.note_all("excluded", text, findings.located(findings.sound(pairs[missing])))
+
+    names = alphabetical(treatments.merged)
+    pairs = oriented(pairs[~missing], names)
+    _refuse_repeated_pairs(pairs, findings)
+    pairs, results = findings.sound(pairs), _one_row_an_arm(findings.sound(results))
+    require_few_pairs(arms_of(pairs), findings)
+    pairs = oriented(completed(pairs, results, findings), names)
+    remedy = "Check them, or give the arms' own results. No error is adjusted to fit."
+    multiarm.refuse_impossible_errors(pairs, remedy, findings)
+    pairs = findings.sound(multiarm.made_additive(pairs, findings))
+    results = results.merge(arms_of(pairs)[ARM])
+    pairs = oriented(_merged(pairs, treatments, findings), treatments.order)
+    results = pooled(results, treatments, findings).merge(arms_of(pairs)[ARM])
+    return Studies(pairs, results, from_arms=False)
+
+
+def _source_of_effects(
+    pairs: pd.DataFrame, results: pd.DataFrame, measure: Measure, roles: Roles
+) -> tuple[str, ...] | None:
+    """The arms' columns, if all effects were computed from them as this measure.
+
+    Refuse effects that were plainly computed as another measure, or the other way round.
+    """
+    pair = np.arange(len(results), dtype=np.int64) // 2
+    known = pairs[pairs["effect"].notna()]
+
+    def agreement(code: str, sign: int) -> "pd.Series[bool]":
+        with np.errstate(all="ignore"):
+            effect, _ = pair_effects(pair, results.assign(se=np.nan), code)
+        gap = known["effect"] - sign * effect[pairs["effect"].notna()]
+        return gap.abs() <= known["slack"] + 1e-6 * known["se"].fillna(0)
+
+    outcomes = {c: o for o, codes in ARM_DATA.items() if set(o) <= set(results) for c in codes}
+    if measure.code in outcomes and (agrees := agreement(measure.code, 1)).mean() > 0.5:
+        # An empty cell in a third arm brings a correction that the pair itself does not show.
+        counts = results.reindex(columns=["events", "n"])
+        corrected = results.loc[
+            (counts["events"] == 0) | (counts["events"] == counts["n"]), "study"
+        ]
+        return outcomes[measure.code] if (agrees | known["study"].isin(corrected)).all() else None
+    name = roles.findings.columns.get("effect")
+    if name and "effect" not in roles.chosen and len(known) > 1:
+        for code, sign in product(outcomes, (1, -1)):
+            if agreement(code, sign).mean() > 0.9:
+                raise _other_effect(name, code if sign > 0 else None, measure, roles)
+    return None
+
+
+def _other_effect(name: str, code: str | None, measure: Measure, roles: Roles) -> InputError:
+    holds = f"the {code}, not the {measure.code}" if code else "treatment2 against treatment1"
+    problem = Problem(
+        f'By the arms\' own results, "{name}" holds {holds}. To compute the effects from the arms, '
+        f"set the column aside with {how(columns={'effect': ''})}. To use it as it is, name it "
+        f"with {how(columns={'effect': name})}.",
+        roles.table.place,
+    )
+    return MeasureError(problem).allowing(code) if code else InputError(problem)
+
+
+def _refuse_repeated_pairs(pairs: pd.DataFrame, findings: Findings) -> None:
+    findings.refuse(
+        pairs[(pairs["treatment1"] == pairs["treatment2"]) & (pairs["treatment1"] != "")],
+        "treatment2",
+        "A treatment is compared with itself",
+        f"Give the arms different names. They can then be merged with {how(merge={'OLD': 'NEW'})}.",
+    )
+    findings.refuse(
+        pairs[pairs.duplicated(["study", *PAIR])],
+        "study",
+        "The study has this comparison twice",
+        "Remove the repeat, or give different arms or studies different names.",
+    )
+
+
+def _one_row_an_arm(results: pd.DataFrame) -> pd.DataFrame:
+    """Arms' results, which are missing where a study's rows disagree on them."""
+    roles = [role for role in ARM_ROLES if role in results]
+    by_arm = results.groupby(ARM)[roles]
+    lowest, highest = by_arm.transform("min"), by_arm.transform("max")
+    agreed = {role: lowest[role].where(lowest[role] == highest[role]) for role in roles}
+    return results.assign(**agreed).drop_duplicates(ARM)
+
+
+def _merged(pairs: pd.DataFrame, treatments: Treatments, findings: Findings) -> pd.DataFrame:
+    """Rename the treatments, and pool by their precision the arms that then share one."""
+    pairs = pairs.assign(**{side: pairs[side].map(treatments.merged) for side in PAIR})
+    affected = pairs["study"].isin(pairs.loc[pairs["treatment1"] == pairs["treatment2"], "study"])
+    records, single = [], []
+    for study, rows in pairs[affected].groupby("study"):
+        others = int(np.sqrt(2 * len(rows)))  # the first arm's pairs come first
+        arms = pd.Series([rows["treatment1"].iloc[0], *rows["treatment2"].iloc[:others]])
+        names = tuple(dict.fromkeys(arms))
+        if len(names) == 1:
+            single.append(str(study))
+            continue
+        effect, se = (rows[column].to_numpy(np.float64) for column in ("effect", "se"))
+        merged = multiarm.merged_arms(effect, se**2, positions(arms, names))
+        records += [
+            (rows["row"].iloc[0], study, *pair, value, np.sqrt(variance))
+            for pair, value, variance in zip(combinations(names, 2), *merged, strict=True)
+        ]
+    findings.note_all("excluded", "Studies excluded, as they have a single arm to use", single)
+    columns = ["row", "study", *PAIR, "effect", "se"]
+    kept = pairs.loc[~affected, columns]
+    return pd.concat([kept, pd.DataFrame(records, columns=columns)]) if records else kept

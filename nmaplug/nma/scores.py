@@ -1,0 +1,64 @@
+"""The established ranking metrics, from the network estimates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from nmaplug.core.parts import Part
+from nmaplug.nma import metrics
+from nmaplug.nma.fit import NetworkFit
+
+DRAWS = 100_000
+"""Gives a rank probability a Monte Carlo error of at most 0.0016."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scores(Part):
+    """Ranking metrics, highest P-score first.
+
+    Attributes:
+        metrics: `treatment, pscore_random, pscore_common, pscore_mcid, preta, p_best, sucra`.
+            `pscore_mcid` is missing unless there is a range of equivalence.
+        effect_ranks: `treatment, rank, probability`, from the random-effects estimates.
+    """
+
+    metrics: pd.DataFrame
+    effect_ranks: pd.DataFrame
+
+
+def score(fit: NetworkFit, better: str, seed: int, limits: tuple[float, float] | None) -> Scores:
+    """`limits` are those of the range of equivalence, on the analysis scale."""
+    size, random, sign = len(fit.pscores), fit.arrays(), 1 if better == "higher" else -1
+    centred, covariance = random.centred(size)
+    rng = np.random.default_rng(seed)
+    probabilities = metrics.rank_probabilities(sign * centred, covariance, DRAWS, rng)
+
+    with_mcid = np.full(size, np.nan)
+    if limits:
+        low, high = sorted(sign * limit for limit in limits)
+        with_mcid = metrics.pscores(sign * random.effect, random.se, size, low, high)
+
+    pscores = fit.pscores[["random", "common"]].to_numpy()
+    pscores = pscores if sign > 0 else 1 - pscores
+    table = pd.DataFrame(
+        {
+            "treatment": fit.pscores["treatment"],
+            "pscore_random": pscores[:, 0],
+            "pscore_common": pscores[:, 1],
+            "pscore_mcid": with_mcid,
+            "preta": metrics.preta(sign * centred, covariance),
+            "p_best": probabilities[:, 0],
+            "sucra": metrics.sucra(probabilities),
+        }
+    )
+    order = np.argsort(-pscores[:, 0].round(10), kind="stable")
+    table = table.iloc[order].reset_index(drop=True)
+    ranks = pd.DataFrame(
+        {
+            "treatment": table["treatment"].array.repeat(size),
+            "rank": np.tile(np.arange(1, size + 1), size),
+            "probability": probabilities[order].ravel(),
+        }
+    )
+    return Scores(table, ranks)

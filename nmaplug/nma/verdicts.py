@@ -1,0 +1,79 @@
+"""What may be said of a network. Reports choose the words."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import pandas as pd
+
+from nmaplug.nma.network import Network
+
+ALPHA = 0.05
+FEW_STUDIES = 10
+"""With fewer, a funnel plot shows very little."""
+
+
+class Finding(StrEnum):
+    FOUND = "found"
+    NOT_FOUND = "not found"
+    NOT_ASSESSABLE = "not assessable"
+
+
+class Funnel(StrEnum):
+    INFORMATIVE = "informative"
+    FEW_STUDIES = "few studies"
+    NOT_ASSESSABLE = "not assessable"
+
+
+class Conclusion(StrEnum):
+    """What a 95% interval says of one treatment against another."""
+
+    BETTER = "better"
+    WORSE = "worse"
+    UNCLEAR = "not clearly different"
+
+
+@dataclass(frozen=True)
+class NetworkVerdicts:
+    result: Network
+
+    @property
+    def inconsistency(self) -> Finding:
+        test = self.result.consistency.design_test
+        if test is None:
+            return Finding.NOT_ASSESSABLE
+        return Finding.FOUND if test["p_value"] < ALPHA else Finding.NOT_FOUND
+
+    @property
+    def splits(self) -> pd.DataFrame:
+        """Random-effects comparisons with direct and indirect evidence, and which `conflict`."""
+        rows = self.result.consistency.splits
+        rows = rows[(rows["model"] == "random") & rows["indirect"].notna()]
+        return rows.assign(conflict=rows["p_value"] < ALPHA)
+
+    @property
+    def conflicts_by_chance(self) -> int:
+        """About how many of the `splits` chance would set in conflict; 0 if under one."""
+        expected = ALPHA * len(self.splits)
+        return round(expected) if expected >= 1 else 0
+
+    @property
+    def funnel(self) -> Funnel:
+        if (self.result.description.comparisons["studies"] == 1).all():
+            return Funnel.NOT_ASSESSABLE
+        is_few = len(self.result.trials.studies) < FEW_STUDIES
+        return Funnel.FEW_STUDIES if is_few else Funnel.INFORMATIVE
+
+    @property
+    def conclusions(self) -> dict[str, Conclusion]:
+        """Of each treatment against the reference, most favourable first. Needs a direction."""
+        better = self.result.settings.better
+        rows = self.result.fit.against(self.result.reference, better)
+        high, low = Conclusion.BETTER, Conclusion.WORSE
+        high, low = (high, low) if better == "higher" else (low, high)
+        return {
+            name: high if lower > 0 else low if upper < 0 else Conclusion.UNCLEAR
+            for name, lower, upper in rows[["treatment1", "lower", "upper"]].to_numpy()
+        }
+
+    def treatments_that_are(self, conclusion: str) -> list[str]:
+        return [name for name, own in self.conclusions.items() if own == Conclusion(conclusion)]

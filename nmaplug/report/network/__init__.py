@@ -1,0 +1,34 @@
+"""What the templates of a network meta-analysis are filled with."""
+
+from nmaplug.core.scale import Scale
+from nmaplug.nma.heterogeneity import ESTIMATORS
+from nmaplug.nma.network import Network
+from nmaplug.nma.verdicts import NetworkVerdicts
+from nmaplug.plots.forest import forest_rows
+from nmaplug.plots.funnel import plot_funnel
+from nmaplug.plots.network import plot_network
+from nmaplug.plots.preferences import MOST_ROWS
+from nmaplug.report.command import command_for
+from nmaplug.report.network.effects import EffectTables
+from nmaplug.report.network.evidence import TrialTables
+
+
+def context(network: Network) -> dict[str, object]:
+    """Tables and figures are made only if a template asks for them."""
+    scale = Scale.of(network.trials)
+    engine = {"netmeta": network.engine_version} if network.engine == "netmeta" else {}
+    return {
+        "result": network,
+        "trials": network.trials,
+        "settings": network.settings,
+        "hierarchy": None,
+        "heterogeneity": network.heterogeneity,
+        "verdicts": NetworkVerdicts(network),
+        "scale": scale,
+        "evidence": TrialTables(network, scale),
+        "effects": EffectTables(network, scale),
+        "command": command_for(network),
+        "versions": network.versions | engine,
+        "estimators": ESTIMATORS,
+        "most_rows": MOST_ROWS,
+    } | {draw.__name__: draw for draw in (forest_rows, plot_funnel, plot_network)}

@@ -1,0 +1,175 @@
+"""Reading the data of every analysis in a review, and checking its options against them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from nmaplug.core.accuracy import AccuracyData
+from nmaplug.core.errors import InputError, NothingToPoolError
+from nmaplug.core.trials import Trials
+from nmaplug.data.accuracy import accuracy_of
+from nmaplug.data.reading import table_of
+from nmaplug.data.trials import trials_of
+from nmaplug.nma.network import require_direction
+from nmaplug.readers.accuracy import AccuracyRows, accuracy_rows
+from nmaplug.readers.cells import label_key
+from nmaplug.readers.names import numbered
+from nmaplug.readers.studies import OF_STUDIES
+from nmaplug.readers.table import Table
+from nmaplug.readers.trials import TrialRows, trial_rows
+from nmaplug.review.treatments import TreatmentPlan
+from nmaplug.spec.base import options_of
+from nmaplug.spec.options import AccuracySettings, Reading, TrialReading
+from nmaplug.spec.review import CRITERIA, Input, Request, ReviewFile
+from nmaplug.spec.words import in_review_file
+
+
+class AccuracyPlan(NamedTuple):
+    data: AccuracyData
+    settings: AccuracySettings
+
+
+Plan: TypeAlias = TreatmentPlan | AccuracyPlan | str
+"""What an analysis will do or, for a sensitivity analysis, why nothing can be done."""
+
+
+@dataclass(eq=False)
+class Job:
+    question: str
+    request: Request
+    rows: TrialRows | AccuracyRows | None = None
+    plan: Plan = ""
+
+
+def plan_review(file: ReviewFile) -> list[Job]:
+    """Every analysis, ready to run. All mistakes in the file and in the data are raised here."""
+    jobs = [Job(name, request) for name, requests in file.requests.items() for request in requests]
+    sheets = _Sheets(file.folder)
+    with in_review_file():
+        for job in jobs:
+            _require_keys(job.request, file)
+            if job.request.in_doubt.isdisjoint(options_of(Input, TrialReading)):
+                with _faults_of(job, file):
+                    job.rows = sheets.rows(job.request)
+        for job in jobs:
+            main = next(other for other in jobs if other.question == job.question)
+            with _faults_of(job, file):
+                try:
+                    job.plan = _plan(job, main.plan, sheets)
+                except NothingToPoolError as error:
+                    if job.request.is_main:
+                        raise
+                    job.plan = error.finding
+        _require_one_scale(jobs, file)
+    file.stop_on_faults()
+    return jobs
+
+
+@contextmanager
+def _faults_of(job: Job, file: ReviewFile) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        for problem in error.problems:
+            if problem.option not in job.request.in_doubt:
+                file.fault(job.request.place, problem.option or "data", str(problem))
+
+
+def _require_keys(request: Request, file: ReviewFile) -> None:
+    values, in_doubt = request.values, request.in_doubt
+    if request.kind == "outcome" and "better" not in in_doubt:
+        try:
+            require_direction(values.get("better"))
+        except InputError as error:
+            file.fault(request.place, "better", str(error))
+    if "by" in request.layers[-1].values and {*values, *in_doubt}.isdisjoint(CRITERIA):
+        file.fault(request.place, "by", "Subgroups differ in their hierarchy, which needs an mcid.")
+
+
+class _Sheets:
+    """Loads each sheet once, and types its rows once for each way of reading it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._tables: dict[object, Table] = {}
+        self._rows: dict[object, TrialRows | AccuracyRows] = {}
+
+    def rows(self, request: Request) -> TrialRows | AccuracyRows:
+        values = request.values
+        if "data" not in values:
+            raise InputError('Name the sheet, as in data = "extraction.xlsx".')
+        path = self._folder / Path(values["data"]).expanduser()
+        reading = TrialReading.of(values)
+        sheet = path, reading.sheet, reading.encoding
+        key = sheet, request.kind, tuple(reading.columns.items()), reading.measure, reading.decimal
+        if key not in self._rows:
+            table = self._tables.get(sheet)
+            if table is None or not _has_columns(table, reading):
+                table = table_of(path, reading)
+                self._tables.setdefault(sheet, table)
+            read: Callable[..., Any] = trial_rows if request.kind == "outcome" else accuracy_rows
+            self._rows[key] = read(table, reading)
+        return self._rows[key]
+
+    def outcome_columns(self, table: Table) -> set[str]:
+        """The columns that some analysis of a sheet takes its results from."""
+        return {
+            name
+            for rows in self._rows.values()
+            if (rows.roles.table.sha256, rows.roles.table.sheet) == (table.sha256, table.sheet)
+            for role, name in rows.roles.findings.columns.items()
+            if role not in OF_STUDIES
+        }
+
+
+def _has_columns(table: Table, reading: Reading) -> bool:
+    """The columns that are named help to find a header, so another may lie elsewhere."""
+    names = filter(None, reading.columns.values())
+    return all(table.column_named(name) or numbered(name, table.columns) for name in names)
+
+
+def _plan(job: Job, main: Plan, sheets: _Sheets) -> Plan:
+    values, rows, is_main = job.request.values, job.rows, job.request.is_main
+    if isinstance(rows, TrialRows):
+        others = sheets.outcome_columns(rows.roles.table)
+        trials = trials_of(rows, TrialReading.of(values), others)
+        if not is_main:
+            if not isinstance(main, TreatmentPlan):
+                return ""
+            reference = _reference_in(trials, str(main.settings.reference), values.get("merge", {}))
+            if reference is None:
+                return f"No study of the reference, {main.settings.reference}, is left."
+            values["reference"] = reference
+            if values.get("engine", "auto") == "auto":
+                values["engine"] = "native"
+        return TreatmentPlan.of(trials, values, ranks=not values.keys().isdisjoint(CRITERIA))
+    if isinstance(rows, AccuracyRows):
+        from nmaplug.dta.fit import resolved
+
+        data = accuracy_of(rows, Reading.of(values))
+        if isinstance(values.get("positive"), dict) and not is_main:
+            tests = set(data.counts["test"])
+            values["positive"] = {t: way for t, way in values["positive"].items() if t in tests}
+        return AccuracyPlan(data, resolved(AccuracySettings.of(values), data))
+    return ""
+
+
+def _reference_in(trials: Trials, reference: str, merge: dict[str, str]) -> str | None:
+    """The main analysis's reference, or the treatment that it has been merged into."""
+    renamed = {label_key(old): new for old, new in merge.items()}
+    key = label_key(renamed.get(label_key(reference), reference))
+    return next((name for name in trials.treatments if label_key(name) == key), None)
+
+
+def _require_one_scale(jobs: list[Job], file: ReviewFile) -> None:
+    """An MCID may serve several ratios, but not both a ratio and a difference."""
+    first_use: dict[str, TrialRows] = {}
+    for job in jobs:
+        origin = job.request.origin(*CRITERIA)
+        if origin and isinstance(job.rows, TrialRows):
+            one, other = first_use.setdefault(origin.place, job.rows).measure, job.rows.measure
+            if one != other and not (one.is_ratio and other.is_ratio):
+                text = f"The MCID is for the {one.name}. Give one for the {other.name} here."
+                file.fault(job.request.place, "mcid", text)

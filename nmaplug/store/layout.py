@@ -1,0 +1,141 @@
+"""Format version 2: the parts of each kind of result, and what is stored of each.
+
+Only what is named here is saved, so a result's classes can change freely. A new part, table or
+value needs no new format version: a folder that lacks it loads with the attribute's default. Raise
+a part's `version` if an earlier release would misread it.
+"""
+
+from typing import Any, NamedTuple
+
+from nmaplug.core.accuracy import AccuracyData
+from nmaplug.core.trials import Trials
+from nmaplug.dta.parts import Decisions, Observations, Refits, Sample, Summaries
+from nmaplug.dta.result import AccuracyFit
+from nmaplug.nma.consistency import Consistency
+from nmaplug.nma.description import Description
+from nmaplug.nma.fit import NetworkFit
+from nmaplug.nma.network import Network
+from nmaplug.nma.scores import Scores
+from nmaplug.ranking.parts import Fragility, Hierarchy, McidPath, RankUncertainty, Tree
+from nmaplug.ranking.result import Ranking
+from nmaplug.spec.base import Settings
+from nmaplug.spec.options import AccuracySettings, NetworkSettings, RankSettings
+
+
+class Layout(NamedTuple):
+    """How one part is stored.
+
+    Attributes:
+        kind: Its name in the manifest.
+        tables: Its data frames and arrays, as "attribute" or "attribute:file name".
+        values: Its other attributes, which go in the manifest. So do its notes.
+    """
+
+    kind: str
+    part: type[Any]
+    tables: str
+    values: str = ""
+    version: int = 1
+
+    @property
+    def files(self) -> dict[str, str]:
+        entries = (entry.partition(":") for entry in self.tables.split())
+        return {attribute: name or attribute for attribute, _, name in entries}
+
+    @property
+    def attributes(self) -> list[str]:
+        return [*self.values.split(), "notes"]
+
+
+class Kind(NamedTuple):
+    """One kind of result. `parts` are by attribute, and begin with the data.
+
+    Attributes:
+        headline: Values of the parts that the manifest also gives for the whole result.
+    """
+
+    result: type[Network | AccuracyFit]
+    settings: type[Settings]
+    parts: dict[str, Layout]
+    headline: tuple[str, ...] = ()
+
+
+OF_NETWORKS = {
+    "trials": Layout(
+        "trials",
+        Trials,
+        "contrasts arms covariates",
+        "measure treatments from_arms risk_of_bias source",
+    ),
+    "fit": Layout(
+        "network",
+        NetworkFit,
+        "estimates:network pscores:pscores_if_higher_is_better",
+        "engine engine_version heterogeneity",
+    ),
+    "description": Layout(
+        "description",
+        Description,
+        "treatments:evidence_by_treatment comparisons:evidence_by_comparison "
+        "numeric:numeric_covariates categorical:categorical_covariates levels:covariate_levels",
+        "covariates",
+    ),
+    "consistency": Layout(
+        "consistency", Consistency, "q_decomposition splits funnel", "tau_within"
+    ),
+    "scores": Layout("scores", Scores, "metrics effect_ranks"),
+}
+OF_RANKINGS = {
+    "hierarchy": Layout(
+        "hierarchy",
+        Hierarchy,
+        "preferences abilities pair_probabilities",
+        "evidence rule nu loglik obstacle",
+    ),
+    "other_hierarchy": Layout(
+        "other_hierarchy",
+        Hierarchy,
+        "preferences:other_preferences abilities:other_abilities "
+        "pair_probabilities:other_pair_probabilities",
+        "evidence rule nu loglik obstacle",
+    ),
+    "mcid_path": Layout(
+        "mcid_path",
+        McidPath,
+        "intervals:mcid_path tipping_points",
+        "chosen leader_holds order_holds",
+    ),
+    "fragility": Layout("fragility", Fragility, "leave_one_out closest_calls sensitivity"),
+    "uncertainty": Layout(
+        "uncertainty",
+        RankUncertainty,
+        "probabilities:rank_probabilities intervals:rank_intervals",
+        "draws",
+    ),
+    "tree": Layout(
+        "tree",
+        Tree,
+        "nodes:tree instability abilities:leaf_abilities membership:leaf_studies",
+        "covariates levels alpha resamples min_studies",
+    ),
+}
+OF_ACCURACY = {
+    "data": Layout("data", AccuracyData, "counts covariates", "signs source"),
+    "observations": Layout("observations", Observations, "tests observed links"),
+    "sample": Layout("sample", Sample, "diagnostics draws", "sampling converged"),
+    "summaries": Layout(
+        "summaries", Summaries, "accuracy predictions regions ranks differences indices variance"
+    ),
+    "decisions": Layout("decisions", Decisions, "per_1000 net_benefit"),
+    "refits": Layout("refits", Refits, "fits companions:companion_accuracy"),
+}
+KINDS = {
+    "network": Kind(Network, NetworkSettings, OF_NETWORKS),
+    "ranking": Kind(Ranking, RankSettings, OF_NETWORKS | OF_RANKINGS),
+    "accuracy": Kind(AccuracyFit, AccuracySettings, OF_ACCURACY, ("converged", "sampling")),
+}
+REVIEW_TABLES = ("analyses", "effects", "accuracy")
+
+
+def kind_of(result: Network | AccuracyFit) -> str:
+    return next(name for name, kind in KINDS.items() if type(result) is kind.result)
