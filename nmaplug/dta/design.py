@@ -114,10 +114,10 @@ def build_model(design: Design, prior: FixedPrior) -> Model:
     tp, fp, fn, tn = (design.counts[c].to_numpy(float) for c in ("tp", "fp", "fn", "tn"))
     counts = np.column_stack([tp, tp + fn, tn, tn + fp]).reshape(-1, 2, 2)
     cell = np.array(design.counts["cell"], np.uint32)
-    tables = Tables(cell, counts, stand_in=np.zeros_like(counts), exact=True)
-    spread, table_kinds = spread_prior(design, prior.sd_max)
+    tables = Tables(cell, counts, surrogate=np.zeros_like(counts), exact=True)
+    heterogeneity, table_kinds = heterogeneity_prior(design, prior.sd_max)
     forest = build_forest(design.counts, table_kinds[tables.cell])
-    return Model(forest, tables, pooled_prior(design, prior), spread)
+    return Model(forest, tables, pooled_prior(design, prior), heterogeneity)
 
 
 def build_forest(counts: pd.DataFrame, table_kinds: Ints) -> Forest:
@@ -168,7 +168,7 @@ def bounding_events(design: Design) -> Floats:
     return fewer
 
 
-def spread_prior(design: Design, sd_max: float) -> tuple[SpreadPrior, Ints]:
+def heterogeneity_prior(design: Design, sd_max: float) -> tuple[SpreadPrior, Ints]:
     """Also returns the kind of covariance that the tables of each cell have."""
     components = design.components
     by_cell = [design.table_components(test) for test in design.cells["test"]]

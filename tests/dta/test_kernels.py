@@ -10,10 +10,10 @@ from scipy.stats import multivariate_normal
 from nmaplug.dta.design import FixedPrior, build_design, build_model
 from nmaplug.dta.sampler import messages
 from nmaplug.dta.sampler.flow import flow, time_to_wall
+from nmaplug.dta.sampler.heterogeneity import BINS, shift_quantile
 from nmaplug.dta.sampler.pooled import set_gaussian
-from nmaplug.dta.sampler.spread import BINS, shift_quantile
-from nmaplug.dta.sampler.state import Gaussian, PooledPrior, empty_gaussian, empty_point
-from nmaplug.spec.options import VARIANTS
+from nmaplug.dta.sampler.state import Gaussian, PooledPrior, empty_gaussian, empty_state
+from nmaplug.dta.settings import VARIANTS
 from validation.dta.simulate import simulate
 
 
@@ -28,20 +28,29 @@ class Case:
         counts, fixed = design.counts, np.random.default_rng(99)
         self.precision = fixed.uniform(0.5, 9, 2 * len(counts))
         self.centre = fixed.normal(size=2 * len(counts))
-        stand_in = np.stack([self.precision * self.centre, self.precision], axis=-1)
-        model.tables.stand_in[:] = stand_in.reshape(-1, 2, 2)
+        surrogate = np.stack([self.precision * self.centre, self.precision], axis=-1)
+        model.tables.surrogate[:] = surrogate.reshape(-1, 2, 2)
 
-        self.now = now = empty_point(model)
-        now.pooled[:] = fixed.normal(size=len(now.pooled))
-        now.spread[:] = rng.uniform(0.1, 1.9, len(now.spread))
+        self.current = current = empty_state(model)
+        current.pooled[:] = fixed.normal(size=len(current.pooled))
+        current.heterogeneity[:] = rng.uniform(0.1, 1.9, len(current.heterogeneity))
         forest = model.forest
-        messages.set_covariances(model.spread.kinds, now.spread, now.covariances)
-        messages.pass_up(
-            forest, model.tables, now.pooled, now.covariances, now.messages, now.evidence
+        messages.set_covariances(
+            model.heterogeneity.kinds, current.heterogeneity, current.covariances
         )
-        messages.factorise(forest, now.covariances, now.messages, now.factors)
+        messages.pass_up(
+            forest,
+            model.tables,
+            current.pooled,
+            current.covariances,
+            current.messages,
+            current.log_marginal,
+        )
+        messages.factorise(forest, current.covariances, current.messages, current.factors)
 
-        value = dict(zip((c.parameter for c in design.components), now.spread, strict=True))
+        value = dict(
+            zip((c.parameter for c in design.components), current.heterogeneity, strict=True)
+        )
         blocks = []
         for test in counts["test"]:
             names = "sd_table_sensitivity", "sd_table_specificity", "rho"
@@ -50,31 +59,33 @@ class Case:
         study, test = (np.equal.outer(*[counts[c].to_numpy()] * 2) for c in ("study", "test"))
         self.effects = (
             block_diag(*blocks)
-            + np.kron(study, np.diag(now.spread[:2] ** 2))
-            + np.kron(study & test, np.diag(now.spread[2:4] ** 2))
+            + np.kron(study, np.diag(current.heterogeneity[:2] ** 2))
+            + np.kron(study & test, np.diag(current.heterogeneity[2:4] ** 2))
         )
         self.marginal = self.effects + np.diag(1 / self.precision)
         self.design = np.kron(np.eye(len(design.cells))[counts["cell"]], np.eye(2))
-        self.residual = self.centre - self.design @ now.pooled
+        self.residual = self.centre - self.design @ current.pooled
 
-    def table_effects(self, noise):
-        now = self.now
-        messages.pass_down(self.model.forest, now.messages, now.factors, noise, 1.0, now.effects)
-        return now.effects[: len(self.centre) // 2].flatten()
+    def table_effects(self, whitened):
+        current = self.current
+        messages.pass_down(
+            self.model.forest, current.messages, current.factors, whitened, 1.0, current.effects
+        )
+        return current.effects[: len(self.centre) // 2].flatten()
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_evidence_follows_the_marginal_likelihood(variant):
+def test_log_marginal_follows_the_marginal_likelihood(variant):
     cases = Case(variant, 1), Case(variant, 2)
     dense = [multivariate_normal(cov=case.marginal).logpdf(case.residual) for case in cases]
-    passed = [case.now.evidence.sum() for case in cases]
+    passed = [case.current.log_marginal.sum() for case in cases]
     assert passed[0] - passed[1] == pytest.approx(dense[0] - dense[1], abs=1e-9)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_white_noise_gives_the_conditional_distribution_of_the_effects(variant):
     case = Case(variant)
-    gain, shape = case.effects @ np.linalg.inv(case.marginal), case.now.noise.shape
+    gain, shape = case.effects @ np.linalg.inv(case.marginal), case.current.whitened.shape
     mean = case.table_effects(np.zeros(shape))
     root = np.array([case.table_effects(e.reshape(shape)) - mean for e in np.eye(2 * shape[0])])
     assert mean == pytest.approx(gain @ case.residual, abs=1e-10)
@@ -85,8 +96,8 @@ def test_white_noise_gives_the_conditional_distribution_of_the_effects(variant):
 def test_pooled_gaussian_is_generalised_least_squares(variant):
     case = Case(variant)
     model, found = case.model, empty_gaussian(case.model)
-    means = np.zeros_like(case.now.effects)
-    set_gaussian(model.forest, model.tables.cell, model.pooled, case.now, means, found)
+    means = np.zeros_like(case.current.effects)
+    set_gaussian(model.forest, model.tables.cell, model.pooled, case.current, means, found)
     weighted = case.design.T @ np.linalg.inv(case.marginal)
     precision = weighted @ case.design + np.eye(len(weighted)) / 9
     root = np.tril(found.root, -1) + np.diag(1 / np.diag(found.root))
@@ -132,12 +143,14 @@ def test_flow_keeps_order_and_energy_and_runs_backwards():
 
 @given(st.floats(0.01, 1.99), st.floats(-0.5, 0.5))
 def test_a_quantile_shift_is_undone_by_its_opposite(value, shift):
-    knots = 2 * np.linspace(0, 1, BINS + 1) ** 1.7
-    moved, _ = shift_quantile(knots, value, shift)
-    assert shift_quantile(knots, moved, -shift)[0] == pytest.approx(value, abs=1e-9)
+    quantiles = 2 * np.linspace(0, 1, BINS + 1) ** 1.7
+    moved, _ = shift_quantile(quantiles, value, shift)
+    assert shift_quantile(quantiles, moved, -shift)[0] == pytest.approx(value, abs=1e-9)
 
 
 def test_a_quantile_shift_reports_its_jacobian():
-    knots = 2 * np.linspace(0, 1, BINS + 1) ** 1.7
-    (moved, log_jacobian), (beside, _) = (shift_quantile(knots, x, 0.3) for x in (0.4, 0.4 + 1e-7))
+    quantiles = 2 * np.linspace(0, 1, BINS + 1) ** 1.7
+    (moved, log_jacobian), (beside, _) = (
+        shift_quantile(quantiles, x, 0.3) for x in (0.4, 0.4 + 1e-7)
+    )
     assert np.exp(log_jacobian) == pytest.approx((beside - moved) / 1e-7, rel=1e-5)

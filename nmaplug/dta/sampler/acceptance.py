@@ -1,4 +1,4 @@
-"""What makes the chain exact: moves are accepted on the true minus the stand-in likelihood."""
+"""What makes the chain exact: moves are accepted on the true minus the surrogate likelihood."""
 
 from math import exp, log
 
@@ -15,25 +15,25 @@ def binomial(logit: float, correct: float, people: float) -> float:
 
 
 @kernel
-def set_excess(
-    forest: Forest, tables: Tables, pooled: Floats, effects: Floats, excess: Floats
+def set_log_weights(
+    forest: Forest, tables: Tables, pooled: Floats, effects: Floats, log_weights: Floats
 ) -> None:
-    """Set each study's true minus stand-in log-likelihood."""
-    counts, stand_in = tables.counts, tables.stand_in
-    for study in range(len(excess)):
-        excess[study] = 0.0
+    """Set each study's true minus surrogate log-likelihood."""
+    counts, surrogate = tables.counts, tables.surrogate
+    for study in range(len(log_weights)):
+        log_weights[study] = 0.0
     if not tables.exact:
         return
     for table in range(len(tables.cell)):
         for measure in range(2):
             logit = pooled[2 * tables.cell[table] + measure] + effects[table, measure]
             true = binomial(logit, counts[table, measure, 0], counts[table, measure, 1])
-            slope = stand_in[table, measure, 0] - stand_in[table, measure, 1] * logit / 2
-            excess[forest.study[table]] += true - slope * logit
+            slope = surrogate[table, measure, 0] - surrogate[table, measure, 1] * logit / 2
+            log_weights[forest.study[table]] += true - slope * logit
 
 
 @kernel
-def total_gain(old: Floats, new: Floats) -> float:
+def log_weight_ratio(old: Floats, new: Floats) -> float:
     gain = 0.0
     for study in range(len(old)):
         gain += new[study] - old[study]

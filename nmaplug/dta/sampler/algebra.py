@@ -26,7 +26,7 @@ def dot(x: Pair, y: Pair) -> float:
 
 
 @kernel
-def turn(tangent: float) -> Pair:
+def cos_sin(tangent: float) -> Pair:
     """The cosine and sine of the angle whose half has this tangent."""
     scale = 1 / (1 + tangent * tangent)
     return (1 - tangent * tangent) * scale, 2 * tangent * scale

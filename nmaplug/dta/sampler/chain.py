@@ -8,13 +8,13 @@ from numba.core import event
 from numpy.random import Generator
 
 from nmaplug.core.arrays import Floats
+from nmaplug.dta.sampler.heterogeneity import BINS
 from nmaplug.dta.sampler.iteration import Record, advance
-from nmaplug.dta.sampler.spread import BINS
-from nmaplug.dta.sampler.state import Model, Tuning, empty_gaussian, empty_point
+from nmaplug.dta.sampler.state import Model, Tuning, empty_gaussian, empty_state
 
 APPROACH = 50
 FITTING_STAGES = (50, 100, 300)
-"""Iterations of warm-up, after each stage of which the stand-ins are fitted again."""
+"""Iterations of warm-up, after each stage of which the surrogates are fitted again."""
 LAST_STAGE = 100
 WARMUP = APPROACH + sum(FITTING_STAGES) + LAST_STAGE
 
@@ -34,7 +34,7 @@ def log_likelihood(counts: Floats, logits: Floats) -> float:
     return float((counts[..., 0] * logits - counts[..., 1] * softplus).sum())
 
 
-def fit_stand_ins(model: Model, logits: Floats) -> None:
+def fit_surrogates(model: Model, logits: Floats) -> None:
     """Match each binomial's mean slope and curvature over draws of shape (draws, tables, 2)."""
     correct, people = np.moveaxis(model.tables.counts, -1, 0)
     chance = (1 + np.tanh(logits / 2)) / 2
@@ -43,11 +43,11 @@ def fit_stand_ins(model: Model, logits: Floats) -> None:
     zero_cell = (correct == 0) | (correct == people)
     precision[zero_cell] *= 0.9 / (1 + logits.var(axis=0)[zero_cell] / 3)
     shift = correct - people * chance.mean(axis=0) + precision * logits.mean(axis=0)
-    model.tables.stand_in[:] = np.stack([shift, precision], axis=-1)
-    model.tables.stand_in[model.pooled.sparse.reshape(-1, 2)[model.tables.cell]] = 0
+    model.tables.surrogate[:] = np.stack([shift, precision], axis=-1)
+    model.tables.surrogate[model.pooled.sparse.reshape(-1, 2)[model.tables.cell]] = 0
 
 
-def fit_knots(draws: Floats, bound: float) -> Floats:
+def fit_quantiles(draws: Floats, bound: float) -> Floats:
     """Quantiles of a heavy-tailed smooth of the draws, which leaves no value out of reach."""
     edges = np.linspace(0, bound, BINS + 1)
     counts = np.bincount((draws * (BINS / bound)).astype(int), minlength=BINS)[:BINS]
@@ -59,14 +59,14 @@ def fit_knots(draws: Floats, bound: float) -> Floats:
 
 
 def dispersed_start(rng: Generator, model: Model) -> tuple[Floats, Floats]:
-    """Pooled logits scattered round the crude ones and put in order, and a scattered spread."""
+    """Pooled logits scattered round the crude ones and put in order, and scattered SDs and angles."""
     totals = np.zeros((len(model.pooled.sparse) // 2, 2, 2))
     np.add.at(totals, model.tables.cell, model.tables.counts)
     pooled = rng.normal(crude_logits(totals).ravel(), 1.0)
     while wrong := [pair for pair in model.pooled.order if pooled[pair[0]] < pooled[pair[1]]]:
         for pair in wrong:
             pooled[pair] = np.sort(pooled[pair])[::-1]
-    return pooled, rng.uniform(0.05 * model.spread.bound, 0.95 * model.spread.bound)
+    return pooled, rng.uniform(0.05 * model.heterogeneity.bound, 0.95 * model.heterogeneity.bound)
 
 
 def crude_logits(counts: Floats) -> Floats:
@@ -89,19 +89,19 @@ class Chain:
     """Owns its random numbers and its tuning, so its draws do not depend on any other chain."""
 
     def __init__(self, model: Model, rng: Generator) -> None:
-        own_tables = model.tables._replace(stand_in=np.zeros_like(model.tables.counts))
+        own_tables = model.tables._replace(surrogate=np.zeros_like(model.tables.counts))
         self.model, self.rng = model._replace(tables=own_tables), rng
-        self.now, self.new = empty_point(model), empty_point(model)
+        self.current, self.proposal = empty_state(model), empty_state(model)
         self.gaussian = empty_gaussian(model)
         self.tuning = Tuning(
-            studies=np.ones(len(self.now.excess)),
-            moves=np.ones(len(model.spread.moves)),
+            studies=np.ones(len(self.current.log_weights)),
+            moves=np.ones(len(model.heterogeneity.moves)),
             blocks=np.ones(2),
-            knots=np.outer(model.spread.bound, np.linspace(0, 1, BINS + 1)),
+            quantiles=np.outer(model.heterogeneity.bound, np.linspace(0, 1, BINS + 1)),
         )
         self.totals = Totals(np.zeros((len(model.tables.cell), 2)))
-        self.now.pooled[:], self.now.spread[:] = dispersed_start(rng, model)
-        fit_stand_ins(self.model, crude_logits(model.tables.counts)[None])
+        self.current.pooled[:], self.current.heterogeneity[:] = dispersed_start(rng, model)
+        fit_surrogates(self.model, crude_logits(model.tables.counts)[None])
 
     def compile(self) -> None:
         """Load the machine code, or make it and say so."""
@@ -119,31 +119,39 @@ class Chain:
         for iterations in FITTING_STAGES:
             record, logits = self._advance(iterations, thin=1, adapting=True)
             settled = slice(iterations // 4, None)
-            fit_stand_ins(self.model, logits[settled])
-        for i, bound in enumerate(self.model.spread.bound):
-            self.tuning.knots[i] = fit_knots(record.spread[settled, i], bound)
+            fit_surrogates(self.model, logits[settled])
+        for i, bound in enumerate(self.model.heterogeneity.bound):
+            self.tuning.quantiles[i] = fit_quantiles(record.heterogeneity[settled, i], bound)
         self.tuning.moves[:] = 1
         self._advance(LAST_STAGE, thin=1, adapting=True)
 
     def draw(self, draws: int, thin: int) -> Floats:
-        """The pooled logits and then the spread, one row a draw."""
+        """The pooled logits and then the heterogeneity, one row a draw."""
         record, logits = self._advance(draws, thin, adapting=False)
         self.totals.logits += logits.sum(axis=0)
         self.totals.loglik += log_likelihood(self.model.tables.counts, logits)
         self.totals.draws += draws
-        return np.hstack([record.pooled, record.spread])
+        return np.hstack([record.pooled, record.heterogeneity])
 
     def _advance(self, draws: int, thin: int, adapting: bool) -> tuple[Record, Floats]:
         """Returns the record, and each table's own logits with shape (draws, tables, 2)."""
-        now, cell = self.now, self.model.tables.cell
+        current, cell = self.current, self.model.tables.cell
         record = Record(
-            pooled=np.empty((draws, len(now.pooled))),
-            spread=np.empty((draws, len(now.spread))),
+            pooled=np.empty((draws, len(current.pooled))),
+            heterogeneity=np.empty((draws, len(current.heterogeneity))),
             effects=np.empty((draws, len(cell), 2)),
         )
         advance(
-            self.rng, self.model, now, self.new, self.gaussian, self.tuning, record, thin, adapting
+            self.rng,
+            self.model,
+            current,
+            self.proposal,
+            self.gaussian,
+            self.tuning,
+            record,
+            thin,
+            adapting,
         )
-        return record, record.effects + record.pooled.reshape(draws, len(now.pooled) // 2, 2)[
+        return record, record.effects + record.pooled.reshape(draws, len(current.pooled) // 2, 2)[
             :, cell
         ]

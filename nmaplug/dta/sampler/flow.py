@@ -8,7 +8,7 @@ from math import inf, sqrt
 
 from nmaplug.core.arrays import Floats, kernel
 from nmaplug.core.cholesky import solve_lower, solve_upper
-from nmaplug.dta.sampler.algebra import turn
+from nmaplug.dta.sampler.algebra import cos_sin
 from nmaplug.dta.sampler.state import Gaussian, PooledPrior
 
 MOST_BOUNCES = 50_000
@@ -58,7 +58,7 @@ def flow(prior: PooledPrior, gaussian: Gaussian, position: Floats, duration: flo
             time = time_to_wall(gap, velocity[high] - velocity[low], centre[high] - centre[low])
             if time < leg:
                 leg, hit = time, wall
-        cosine, sine = turn(leg)
+        cosine, sine = cos_sin(leg)
         for i in range(len(position)):
             offset = position[i] - centre[i]
             position[i] = centre[i] + cosine * offset + sine * velocity[i]

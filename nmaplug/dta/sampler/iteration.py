@@ -10,21 +10,21 @@ from numpy.random import Generator
 
 from nmaplug.core import cholesky
 from nmaplug.core.arrays import Floats, compiled
-from nmaplug.dta.sampler.acceptance import adapted, set_excess
+from nmaplug.dta.sampler.acceptance import adapted, set_log_weights
 from nmaplug.dta.sampler.algebra import copy
 from nmaplug.dta.sampler.effects import update_effects
+from nmaplug.dta.sampler.heterogeneity import update_heterogeneity
 from nmaplug.dta.sampler.messages import factorise, pass_down, pass_up, set_covariances
 from nmaplug.dta.sampler.pooled import update_pooled
 from nmaplug.dta.sampler.sparse import update_sparse
-from nmaplug.dta.sampler.spread import update_spread
-from nmaplug.dta.sampler.state import Gaussian, Model, Point, Tuning
+from nmaplug.dta.sampler.state import Gaussian, Model, State, Tuning
 
 
 class Record(NamedTuple):
     """The kept draws of one call."""
 
     pooled: Floats  # (draws, logits)
-    spread: Floats  # (draws, spread)
+    heterogeneity: Floats  # (draws, heterogeneity)
     effects: Floats  # (draws, tables, 2)
 
 
@@ -37,8 +37,8 @@ def build_advance(sources: str) -> Callable[..., str]:
     def advance(
         rng: Generator,
         model: Model,
-        now: Point,
-        new: Point,
+        current: State,
+        proposal: State,
         gaussian: Gaussian,
         tuning: Tuning,
         record: Record,
@@ -47,27 +47,38 @@ def build_advance(sources: str) -> Callable[..., str]:
     ) -> str:
         """Fill `record` with every `thin`-th state."""
         forest, tables, blocks = model.forest, model.tables, tuning.blocks
-        set_covariances(model.spread.kinds, now.spread, now.covariances)
-        pass_up(forest, tables, now.pooled, now.covariances, now.messages, now.evidence)
-        factorise(forest, now.covariances, now.messages, now.factors)
-        pass_down(forest, now.messages, now.factors, now.noise, 1.0, now.effects)
-        set_excess(forest, tables, now.pooled, now.effects, now.excess)
+        set_covariances(model.heterogeneity.kinds, current.heterogeneity, current.covariances)
+        pass_up(
+            forest,
+            tables,
+            current.pooled,
+            current.covariances,
+            current.messages,
+            current.log_marginal,
+        )
+        factorise(forest, current.covariances, current.messages, current.factors)
+        pass_down(forest, current.messages, current.factors, current.whitened, 1.0, current.effects)
+        set_log_weights(forest, tables, current.pooled, current.effects, current.log_weights)
 
         for draw in range(len(record.pooled)):
             rate = 1 / sqrt(draw + 10) if adapting else 0.0
             for _ in range(thin):
-                update_effects(rng, forest, tables, now, new, tuning.studies, rate)
+                update_effects(rng, forest, tables, current, proposal, tuning.studies, rate)
                 moved = update_pooled(
-                    rng, forest, tables, model.pooled, now, new, gaussian, blocks[0]
+                    rng, forest, tables, model.pooled, current, proposal, gaussian, blocks[0]
                 )
                 blocks[0] = adapted(blocks[0], moved, 0.45, rate)
-                moved = update_spread(rng, forest, tables, model.spread, now, new, tuning, rate)
+                moved = update_heterogeneity(
+                    rng, forest, tables, model.heterogeneity, current, proposal, tuning, rate
+                )
                 blocks[1] = adapted(blocks[1], moved, 0.4, rate)
-                if update_sparse(rng, tables, model.pooled, now.effects, now.pooled):
-                    set_excess(forest, tables, now.pooled, now.effects, now.excess)
-            copy(now.pooled, record.pooled[draw])
-            copy(now.spread, record.spread[draw])
-            copy(now.effects[: len(tables.cell)], record.effects[draw])
+                if update_sparse(rng, tables, model.pooled, current.effects, current.pooled):
+                    set_log_weights(
+                        forest, tables, current.pooled, current.effects, current.log_weights
+                    )
+            copy(current.pooled, record.pooled[draw])
+            copy(current.heterogeneity, record.heterogeneity[draw])
+            copy(current.effects[: len(tables.cell)], record.effects[draw])
         return sources
 
     return compiled(advance)

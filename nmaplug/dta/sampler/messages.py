@@ -1,6 +1,6 @@
 """Gaussian message passing over the forest of random effects.
 
-Under the stand-ins, the data below a node have the likelihood exp(h'x − x'Jx / 2) in the node's
+Under the surrogates, the data below a node have the likelihood exp(h'x − x'Jx / 2) in the node's
 summed effect x. The precision J and the shift h are its message. The node's own effect has the
 prior covariance V.
 """
@@ -24,10 +24,14 @@ def conditional(factors: Floats, node: int) -> Symmetric:
 
 
 @kernel
-def set_covariances(kinds: Ints, spread: Floats, covariances: Floats) -> None:
+def set_covariances(kinds: Ints, heterogeneity: Floats, covariances: Floats) -> None:
     for kind in range(len(kinds)):
-        first, second, angle = spread[kinds[kind, 0]], spread[kinds[kind, 1]], kinds[kind, 2]
-        rho = cos(spread[angle]) if angle >= 0 else 0.0
+        first, second, angle = (
+            heterogeneity[kinds[kind, 0]],
+            heterogeneity[kinds[kind, 1]],
+            kinds[kind, 2],
+        )
+        rho = cos(heterogeneity[angle]) if angle >= 0 else 0.0
         covariances[kind, 0] = first * first
         covariances[kind, 1] = first * second * rho
         covariances[kind, 2] = second * second
@@ -82,19 +86,19 @@ def pass_up(
     pooled: Floats,
     covariances: Floats,
     messages: Floats,
-    evidence: Floats,
+    log_marginal: Floats,
 ) -> None:
-    """Set every message, and each level's evidence."""
+    """Set every message, and each level's log_marginal."""
     for table in range(len(tables.cell)):
         messages[table, 1] = 0.0
         for measure in range(2):
-            shift = tables.stand_in[table, measure, 0]
-            precision = tables.stand_in[table, measure, 1]
+            shift = tables.surrogate[table, measure, 0]
+            precision = tables.surrogate[table, measure, 1]
             logit = pooled[2 * tables.cell[table] + measure]
             messages[table, 2 * measure] = precision
             messages[table, 3 + measure] = shift - precision * logit
     for level in range(LEVELS):
-        evidence[level] = integrate_level(forest, level, covariances, messages, messages)
+        log_marginal[level] = integrate_level(forest, level, covariances, messages, messages)
 
 
 @kernel
@@ -112,13 +116,18 @@ def factorise(forest: Forest, covariances: Floats, messages: Floats, factors: Fl
 
 @kernel
 def pass_down(
-    forest: Forest, messages: Floats, factors: Floats, noise: Floats, scale: float, effects: Floats
+    forest: Forest,
+    messages: Floats,
+    factors: Floats,
+    whitened: Floats,
+    scale: float,
+    effects: Floats,
 ) -> None:
-    """Set x = parent + C(h − J parent) + scale × L noise. A scale of 0 gives the means."""
+    """Set x = parent + C(h − J parent) + scale × L whitened. A scale of 0 gives the means."""
     for node in range(len(factors) - 1, -1, -1):
         precision, shift = message(messages, node)
         above = effects[forest.parent[node], 0], effects[forest.parent[node], 1]
         own = times(conditional(factors, node), minus(shift, times(precision, above)))
-        first, second = scale * noise[node, 0], scale * noise[node, 1]
+        first, second = scale * whitened[node, 0], scale * whitened[node, 1]
         effects[node, 0] = above[0] + own[0] + factors[node, 3] * first
         effects[node, 1] = above[1] + own[1] + factors[node, 4] * first + factors[node, 5] * second

@@ -4,11 +4,11 @@ from numpy.random import Generator
 
 from nmaplug.core.arrays import Floats, kernel
 from nmaplug.core.cholesky import cholesky, solve_lower, solve_upper
-from nmaplug.dta.sampler.acceptance import accepts, set_excess, total_gain
+from nmaplug.dta.sampler.acceptance import accepts, log_weight_ratio, set_log_weights
 from nmaplug.dta.sampler.algebra import copy, dot, minus, times
 from nmaplug.dta.sampler.flow import flow
 from nmaplug.dta.sampler.messages import conditional, message, pass_down, pass_up
-from nmaplug.dta.sampler.state import Forest, Gaussian, Indices, Point, PooledPrior, Tables
+from nmaplug.dta.sampler.state import Forest, Gaussian, Indices, PooledPrior, State, Tables
 
 
 @kernel
@@ -46,27 +46,27 @@ def add_precision(
 
 @kernel
 def set_gaussian(
-    forest: Forest, cell: Indices, prior: PooledPrior, now: Point, means: Floats, out: Gaussian
+    forest: Forest, cell: Indices, prior: PooledPrior, current: State, means: Floats, out: Gaussian
 ) -> None:
-    """Find the stand-in posterior of the pooled logits. Its centre is one Newton step away."""
+    """Find the surrogate posterior of the pooled logits. Its centre is one Newton step away."""
     root, step = out.root, out.centre
     for i in range(len(step)):
         for j in range(i):
             root[i, j] = 0.0
         root[i, i] = prior.precision[i]
-        step[i] = 0.0 if prior.sparse[i] else prior.precision[i] * (prior.mean - now.pooled[i])
-    pass_down(forest, now.messages, now.factors, now.noise, 0.0, means)
+        step[i] = 0.0 if prior.sparse[i] else prior.precision[i] * (prior.mean - current.pooled[i])
+    pass_down(forest, current.messages, current.factors, current.whitened, 0.0, means)
     for table in range(len(cell)):
-        precision, shift = message(now.messages, table)
+        precision, shift = message(current.messages, table)
         gradient = minus(shift, times(precision, (means[table, 0], means[table, 1])))
         step[2 * cell[table]] += gradient[0]
         step[2 * cell[table] + 1] += gradient[1]
-    add_precision(forest, cell, now.messages, now.factors, out.links, root)
+    add_precision(forest, cell, current.messages, current.factors, out.links, root)
     cholesky(root)
     solve_lower(root, step)
     solve_upper(root, step)
     for i in range(len(step)):
-        step[i] += now.pooled[i]
+        step[i] += current.pooled[i]
 
 
 @kernel
@@ -75,28 +75,35 @@ def update_pooled(
     forest: Forest,
     tables: Tables,
     prior: PooledPrior,
-    now: Point,
-    new: Point,
+    current: State,
+    proposal: State,
     gaussian: Gaussian,
     length: float,
 ) -> bool:
     """At a `length` of 1 the flow lasts about a quarter turn, which is an independent draw."""
-    set_gaussian(forest, tables.cell, prior, now, new.effects, gaussian)
-    for i in range(len(now.pooled)):
+    set_gaussian(forest, tables.cell, prior, current, proposal.effects, gaussian)
+    for i in range(len(current.pooled)):
         gaussian.velocity[i] = 0.0 if prior.sparse[i] else rng.standard_normal()
     solve_upper(gaussian.root, gaussian.velocity)
-    copy(now.pooled, new.pooled)
-    if not flow(prior, gaussian, new.pooled, length * (0.8 + 0.7 * rng.random())):
+    copy(current.pooled, proposal.pooled)
+    if not flow(prior, gaussian, proposal.pooled, length * (0.8 + 0.7 * rng.random())):
         return False
 
-    pass_up(forest, tables, new.pooled, now.covariances, new.messages, new.evidence)
-    pass_down(forest, new.messages, now.factors, now.noise, 1.0, new.effects)
-    set_excess(forest, tables, new.pooled, new.effects, new.excess)
-    if not accepts(rng, total_gain(now.excess, new.excess)):
+    pass_up(
+        forest,
+        tables,
+        proposal.pooled,
+        current.covariances,
+        proposal.messages,
+        proposal.log_marginal,
+    )
+    pass_down(forest, proposal.messages, current.factors, current.whitened, 1.0, proposal.effects)
+    set_log_weights(forest, tables, proposal.pooled, proposal.effects, proposal.log_weights)
+    if not accepts(rng, log_weight_ratio(current.log_weights, proposal.log_weights)):
         return False
-    copy(new.pooled, now.pooled)
-    copy(new.messages, now.messages)
-    copy(new.evidence, now.evidence)
-    copy(new.effects, now.effects)
-    copy(new.excess, now.excess)
+    copy(proposal.pooled, current.pooled)
+    copy(proposal.messages, current.messages)
+    copy(proposal.log_marginal, current.log_marginal)
+    copy(proposal.effects, current.effects)
+    copy(proposal.log_weights, current.log_weights)
     return True

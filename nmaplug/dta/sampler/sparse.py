@@ -1,6 +1,6 @@
 """Step 4: slice-sample each pooled logit that has almost no events (Neal 2003).
 
-Such a posterior is a cliff beside a plateau, which no Gaussian resembles. Its stand-ins are flat,
+Such a posterior is a cliff beside a plateau, which no Gaussian resembles. Its surrogates are flat,
 so no message depends on it, and the random effects stay where they are while it moves.
 """
 

@@ -3,8 +3,8 @@
 The random effects form a forest: study > test within a study > 2×2 table. Its nodes are numbered
 tables first, then study-tests, then studies, so that children come before their parents. One
 extra node, whose effect is always zero, is the parent of every study. Pooled logits are numbered
-2 × cell + measure, where a cell is a test at one threshold. "Spread" means the SDs and the angles
-whose cosines are the correlations.
+2 × cell + measure, where a cell is a test at one threshold. "Heterogeneity" means the SDs and the
+angles whose cosines are the correlations.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -31,12 +31,12 @@ class Forest(NamedTuple):
 
 
 class Tables(NamedTuple):
-    """The data, and the Gaussian stand-in exp(shift θ − precision θ² / 2) of each binomial."""
+    """The data, and the Gaussian surrogate exp(shift θ − precision θ² / 2) of each binomial."""
 
     cell: Indices  # (tables,)
     counts: Floats  # (tables, 2, 2) by measure: correct results, people
-    stand_in: Floats  # (tables, 2, 2) by measure: shift, precision
-    exact: bool  # False makes the stand-ins the target, which only the start of warm-up does
+    surrogate: Floats  # (tables, 2, 2) by measure: shift, precision
+    exact: bool  # False makes the surrogates the target, which only the start of warm-up does
 
 
 class PooledPrior(NamedTuple):
@@ -45,33 +45,33 @@ class PooledPrior(NamedTuple):
     mean: float
     precision: Floats  # (logits,)
     order: Indices  # (constraints, 2) the first logit may not fall below the second
-    sparse: Bools  # (logits,) has almost no events, and so flat stand-ins
+    sparse: Bools  # (logits,) has almost no events, and so flat surrogates
 
 
 class SpreadPrior(NamedTuple):
-    """The uniform priors of the spread, and the moves that update it."""
+    """The uniform priors of the heterogeneity, and the moves that update it."""
 
-    bound: Floats  # (spread,)
+    bound: Floats  # (heterogeneity,)
     kinds: Ints  # (kinds, 3) positions of a covariance's two SDs and its angle (-1: none)
     moves: Ints  # (moves, 3) two positions (equal for a lone move), and the lowest level changed
 
 
-class Point(NamedTuple):
-    """A state of the chain (`pooled`, `spread`, `noise`), and all that follows from it."""
+class State(NamedTuple):
+    """A state of the chain (`pooled`, `heterogeneity`, `whitened`), and all that follows."""
 
     pooled: Floats  # (logits,)
-    spread: Floats  # (spread,)
-    noise: Floats  # (nodes, 2) whitened random effects
+    heterogeneity: Floats  # (heterogeneity,)
+    whitened: Floats  # (nodes, 2) whitened random effects
     covariances: Floats  # (kinds, 4) a symmetric matrix and its determinant
     messages: Floats  # (nodes + 1, 5) precision and shift from the data below the node
-    evidence: Floats  # (3,) each level's term of the stand-in marginal log-likelihood
+    log_marginal: Floats  # (3,) each level's term of the surrogate marginal log-likelihood
     factors: Floats  # (nodes, 6) conditional covariance, and its Cholesky factor
     effects: Floats  # (nodes + 1, 2) the sum of the random effects from the study down
-    excess: Floats  # (studies,) true minus stand-in log-likelihood
+    log_weights: Floats  # (studies,) true minus surrogate log-likelihood
 
 
 class Gaussian(NamedTuple):
-    """The stand-in posterior of the pooled logits, and room for a particle that moves in it."""
+    """The surrogate posterior of the pooled logits, and room for a particle that moves in it."""
 
     root: Floats  # (logits, logits) lower Cholesky factor of the precision, diagonal inverted
     centre: Floats  # (logits,)
@@ -85,30 +85,30 @@ class Tuning(NamedTuple):
     """Step sizes and proposals, which adapt during warm-up and are then frozen."""
 
     studies: Floats  # (studies,) Crank-Nicolson steps
-    moves: Floats  # (moves,) steps of the moves of the spread
+    moves: Floats  # (moves,) steps of the moves of the heterogeneity
     blocks: Floats  # (2,) the length of the flow, and the share of moves that is tried
-    knots: Floats  # (spread, bins + 1) quantiles of an approximate posterior
+    quantiles: Floats  # (heterogeneity, bins + 1) quantiles of an approximate posterior
 
 
 class Model(NamedTuple):
     forest: Forest
     tables: Tables
     pooled: PooledPrior
-    spread: SpreadPrior
+    heterogeneity: SpreadPrior
 
 
-def empty_point(model: Model) -> Point:
+def empty_state(model: Model) -> State:
     _, _, first_study, nodes, _ = model.forest.starts
-    return Point(
+    return State(
         pooled=np.zeros(len(model.pooled.sparse)),
-        spread=np.zeros(len(model.spread.bound)),
-        noise=np.zeros((nodes, 2)),
-        covariances=np.zeros((len(model.spread.kinds), 4)),
+        heterogeneity=np.zeros(len(model.heterogeneity.bound)),
+        whitened=np.zeros((nodes, 2)),
+        covariances=np.zeros((len(model.heterogeneity.kinds), 4)),
         messages=np.zeros((nodes + 1, 5)),
-        evidence=np.zeros(LEVELS),
+        log_marginal=np.zeros(LEVELS),
         factors=np.zeros((nodes, 6)),
         effects=np.zeros((nodes + 1, 2)),
-        excess=np.zeros(nodes - first_study),
+        log_weights=np.zeros(nodes - first_study),
     )
 
 
