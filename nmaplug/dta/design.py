@@ -112,54 +112,83 @@ def build_design(
 
 def build_model(design: Design, prior: FixedPrior) -> Model:
     tp, fp, fn, tn = (design.counts[c].to_numpy(float) for c in ("tp", "fp", "fn", "tn"))
-    counts = np.column_stack([tp, tp + fn, tn, tn + fp]).reshape(-1, 2, 2)
-    cell = np.array(design.counts["cell"], np.uint32)
-    tables = Tables(cell, counts, surrogate=np.zeros_like(counts), exact=True)
-    heterogeneity, table_kinds = heterogeneity_prior(design, prior.sd_max)
-    forest = build_forest(design.counts, table_kinds[tables.cell])
+    correct, people = np.column_stack([tp, tn]), np.column_stack([tp + fn, tn + fp])
+    tables = Tables(
+        cell=np.array(design.counts["cell"], np.uint32),
+        counts=np.stack([correct, people], axis=-1),
+        surrogate_shift=np.zeros_like(correct),
+        surrogate_precision=np.zeros_like(correct),
+        exact=True,
+    )
+    heterogeneity, covariance_of_cell = heterogeneity_prior(design, prior.sd_max)
+    forest = build_forest(design.counts, covariance_of_cell[tables.cell])
     return Model(forest, tables, pooled_prior(design, prior), heterogeneity)
 
 
-def build_forest(counts: pd.DataFrame, table_kinds: Ints) -> Forest:
-    """Studies have the covariance of kind 0, and study-tests that of kind 1."""
+STUDY_COVARIANCE, STUDY_TEST_COVARIANCE, FIRST_TABLE_COVARIANCE = range(3)
+"""The order of the distinct covariances of the random effects."""
+NO_CORRELATION = -1
+
+
+def build_forest(counts: pd.DataFrame, covariance_of_table: Ints) -> Forest:
+    """Nest the tables in study-tests, and those in studies. Each array lists them in that order."""
     study, test = (pd.factorize(counts[column])[0] for column in ("study", "test"))
-    opens_group = np.append(True, (np.diff(study) != 0) | (np.diff(test) != 0))
-    group, group_study = np.cumsum(opens_group) - 1, study[opens_group]
-    groups, studies = len(group_study), study[-1] + 1
-    starts = np.cumsum([0, len(counts), groups, studies, 1])
-    arrays = (
-        starts,
-        np.concatenate([starts[1] + group, starts[2] + group_study, np.full(studies, starts[3])]),
-        np.concatenate([study, group_study, np.arange(studies)]),
-        np.concatenate([table_kinds, np.ones(groups), np.zeros(studies)]),
+    opens_study_test = np.append(True, (np.diff(study) != 0) | (np.diff(test) != 0))
+    study_test, study_of_study_test = np.cumsum(opens_study_test) - 1, study[opens_study_test]
+    study_tests, studies = len(study_of_study_test), study.max() + 1
+    level_start = np.cumsum([0, len(counts), study_tests, studies, 1])
+    extra_node = level_start[STUDIES] + studies
+
+    parent = [
+        level_start[STUDY_TESTS] + study_test,
+        level_start[STUDIES] + study_of_study_test,
+        np.full(studies, extra_node),
+    ]
+    covariance_index = [
+        covariance_of_table,
+        np.full(study_tests, STUDY_TEST_COVARIANCE),
+        np.full(studies, STUDY_COVARIANCE),
+    ]
+    return Forest(
+        level_start=level_start.astype(np.uint32),
+        parent=np.concatenate(parent).astype(np.uint32),
+        study=np.concatenate([study, study_of_study_test, np.arange(studies)]).astype(np.uint32),
+        covariance_index=np.concatenate(covariance_index).astype(np.uint32),
     )
-    return Forest(*(array.astype(np.uint32) for array in arrays))
 
 
 def pooled_prior(design: Design, prior: FixedPrior) -> PooledPrior:
-    order = [
-        pair
+    constraints = [
+        (higher, lower)
         for rising in rising_logits(design)
-        for pair in zip(rising[1:], rising[:-1], strict=True)
+        for higher, lower in zip(rising[1:], rising[:-1], strict=True)
     ]
     events = bounding_events(design)
     return PooledPrior(
         mean=prior.logit_mean,
         precision=1 / np.where(events == 0, prior.open_sd, prior.logit_sd) ** 2,
-        order=np.array(order, np.uint32).reshape(-1, 2),
+        constraints=np.array(constraints, np.uint32).reshape(-1, 2),
         sparse=events <= SPARSE_EVENTS,
     )
 
 
 def rising_logits(design: Design) -> list[Ints]:
     """The positions of each run of pooled logits that the constraint puts in rising order."""
-    return [run for cells in design.ladders.values() for run in (2 * cells, 2 * cells[::-1] + 1)]
+    sensitivity, specificity = (
+        np.arange(len(design.cells) * len(MEASURES)).reshape(-1, len(MEASURES)).T
+    )
+    return [
+        run
+        for strict_to_lenient in design.ladders.values()
+        for run in (sensitivity[strict_to_lenient], specificity[strict_to_lenient[::-1]])
+    ]
 
 
 def bounding_events(design: Design) -> Floats:
     """For each pooled logit, the fewer of the right and the wrong results that bound it."""
-    totals = design.counts.groupby("cell")[["tp", "tn", "fn", "fp"]].sum().to_numpy(np.float64)
-    right, wrong = totals[:, :2].flatten(), totals[:, 2:].flatten()
+    totals = design.counts.groupby("cell")[["tp", "tn", "fn", "fp"]].sum()
+    right = totals[["tp", "tn"]].to_numpy(np.float64).flatten()
+    wrong = totals[["fn", "fp"]].to_numpy(np.float64).flatten()
     for rising in rising_logits(design):
         # A logit is held up by the events below it, and held down by the errors above it.
         right[rising] = np.cumsum(right[rising])
@@ -169,18 +198,37 @@ def bounding_events(design: Design) -> Floats:
 
 
 def heterogeneity_prior(design: Design, sd_max: float) -> tuple[SpreadPrior, Ints]:
-    """Also returns the kind of covariance that the tables of each cell have."""
+    """Also returns the index of the covariance that the tables of each cell have: (cells,)."""
     components = design.components
     by_cell = [design.table_components(test) for test in design.cells["test"]]
-    table_kinds, kind_of_cell = np.unique(by_cell, axis=0, return_inverse=True)
+    table_covariances, table_covariance_of_cell = np.unique(by_cell, axis=0, return_inverse=True)
+    covariances = [
+        [*shared_sds(design, "study"), NO_CORRELATION],
+        [*shared_sds(design, "study_test"), NO_CORRELATION],
+        *table_covariances,
+    ]
+    sens_sd, spec_sd, angle = np.transpose(covariances).copy()
+    moved, partner, lowest_level = np.transpose(heterogeneity_moves(design)).copy()
+    upper_bound = np.array([np.pi if c.measure == "correlation" else sd_max for c in components])
+    prior = SpreadPrior(upper_bound, sens_sd, spec_sd, angle, moved, partner, lowest_level)
+    return prior, FIRST_TABLE_COVARIANCE + table_covariance_of_cell
 
-    moves = [(i, i, LEVELS[component.level]) for i, component in enumerate(components)]
-    moves += [(2, 0, STUDY_TESTS), (3, 1, STUDY_TESTS)]
+
+def shared_sds(design: Design, level: str) -> list[int]:
+    """The positions of a level's two SDs, where all tests share them."""
+    return [design.components.index(Component(level, measure, "")) for measure in MEASURES]
+
+
+def heterogeneity_moves(design: Design) -> list[tuple[int, int, int]]:
+    """The moves of one sweep, each twice: a parameter, its partner and the lowest level changed.
+
+    Each parameter moves alone, and each shared SD is rotated with that of the level above.
+    """
+    moves = [(i, i, LEVELS[component.level]) for i, component in enumerate(design.components)]
+    neighbours = [("study_test", "study")]
     if design.variant != "sd-by-test":
-        moves += [(4, 2, TABLES), (5, 3, TABLES)]
-    prior = SpreadPrior(
-        bound=np.array([np.pi if c.measure == "correlation" else sd_max for c in components]),
-        kinds=np.vstack([[0, 1, -1], [2, 3, -1], table_kinds]),
-        moves=np.array(moves * 2),
-    )
-    return prior, 2 + kind_of_cell
+        neighbours.append(("table", "study_test"))
+    for level, above in neighbours:
+        pairs = zip(shared_sds(design, level), shared_sds(design, above), strict=True)
+        moves += [(sd, sd_above, LEVELS[level]) for sd, sd_above in pairs]
+    return moves * 2

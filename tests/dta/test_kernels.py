@@ -11,8 +11,14 @@ from nmaplug.dta.design import FixedPrior, build_design, build_model
 from nmaplug.dta.sampler import messages
 from nmaplug.dta.sampler.flow import flow, time_to_wall
 from nmaplug.dta.sampler.heterogeneity import BINS, shift_quantile
-from nmaplug.dta.sampler.pooled import set_gaussian
-from nmaplug.dta.sampler.state import Gaussian, PooledPrior, empty_gaussian, empty_state
+from nmaplug.dta.sampler.pooled import set_pooled_gaussian
+from nmaplug.dta.sampler.state import (
+    Particle,
+    PooledGaussian,
+    PooledPrior,
+    empty_state,
+    empty_workspace,
+)
 from nmaplug.dta.settings import VARIANTS
 from validation.dta.simulate import simulate
 
@@ -28,16 +34,14 @@ class Case:
         counts, fixed = design.counts, np.random.default_rng(99)
         self.precision = fixed.uniform(0.5, 9, 2 * len(counts))
         self.centre = fixed.normal(size=2 * len(counts))
-        surrogate = np.stack([self.precision * self.centre, self.precision], axis=-1)
-        model.tables.surrogate[:] = surrogate.reshape(-1, 2, 2)
+        model.tables.surrogate_shift[:] = (self.precision * self.centre).reshape(-1, 2)
+        model.tables.surrogate_precision[:] = self.precision.reshape(-1, 2)
 
         self.current = current = empty_state(model)
         current.pooled[:] = fixed.normal(size=len(current.pooled))
         current.heterogeneity[:] = rng.uniform(0.1, 1.9, len(current.heterogeneity))
         forest = model.forest
-        messages.set_covariances(
-            model.heterogeneity.kinds, current.heterogeneity, current.covariances
-        )
+        messages.set_covariances(model.heterogeneity, current.heterogeneity, current.covariances)
         messages.pass_up(
             forest,
             model.tables,
@@ -46,7 +50,9 @@ class Case:
             current.messages,
             current.log_marginal,
         )
-        messages.factorise(forest, current.covariances, current.messages, current.factors)
+        messages.set_conditionals(
+            forest, current.covariances, current.messages, current.conditionals
+        )
 
         value = dict(
             zip((c.parameter for c in design.components), current.heterogeneity, strict=True)
@@ -54,13 +60,18 @@ class Case:
         blocks = []
         for test in counts["test"]:
             names = "sd_table_sensitivity", "sd_table_specificity", "rho"
-            a, b, angle = (value.get(f"{name}[{test}]", value.get(name)) for name in names)
-            blocks.append([[a * a, a * b * np.cos(angle)], [a * b * np.cos(angle), b * b]])
+            sens_sd, spec_sd, angle = (value.get(f"{n}[{test}]", value.get(n)) for n in names)
+            covariance = sens_sd * spec_sd * np.cos(angle)
+            blocks.append([[sens_sd**2, covariance], [covariance, spec_sd**2]])
+        study_sds, study_test_sds = (
+            np.array([value[f"sd_{level}_sensitivity"], value[f"sd_{level}_specificity"]])
+            for level in ("study", "study_test")
+        )
         study, test = (np.equal.outer(*[counts[c].to_numpy()] * 2) for c in ("study", "test"))
         self.effects = (
             block_diag(*blocks)
-            + np.kron(study, np.diag(current.heterogeneity[:2] ** 2))
-            + np.kron(study & test, np.diag(current.heterogeneity[2:4] ** 2))
+            + np.kron(study, np.diag(study_sds**2))
+            + np.kron(study & test, np.diag(study_test_sds**2))
         )
         self.marginal = self.effects + np.diag(1 / self.precision)
         self.design = np.kron(np.eye(len(design.cells))[counts["cell"]], np.eye(2))
@@ -69,13 +80,18 @@ class Case:
     def table_effects(self, whitened):
         current = self.current
         messages.pass_down(
-            self.model.forest, current.messages, current.factors, whitened, 1.0, current.effects
+            self.model.forest,
+            current.messages,
+            current.conditionals,
+            whitened,
+            current.effects,
+            scale=1.0,
         )
         return current.effects[: len(self.centre) // 2].flatten()
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_log_marginal_follows_the_marginal_likelihood(variant):
+def test_message_passing_gives_the_marginal_likelihood(variant):
     cases = Case(variant, 1), Case(variant, 2)
     dense = [multivariate_normal(cov=case.marginal).logpdf(case.residual) for case in cases]
     passed = [case.current.log_marginal.sum() for case in cases]
@@ -95,16 +111,15 @@ def test_white_noise_gives_the_conditional_distribution_of_the_effects(variant):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_pooled_gaussian_is_generalised_least_squares(variant):
     case = Case(variant)
-    model, found = case.model, empty_gaussian(case.model)
+    model, work = case.model, empty_workspace(case.model)
     means = np.zeros_like(case.current.effects)
-    set_gaussian(model.forest, model.tables.cell, model.pooled, case.current, means, found)
+    set_pooled_gaussian(model.forest, model.tables.cell, model.pooled, case.current, means, work)
+    found = work.gaussian
     weighted = case.design.T @ np.linalg.inv(case.marginal)
     precision = weighted @ case.design + np.eye(len(weighted)) / 9
-    root = np.tril(found.root, -1) + np.diag(1 / np.diag(found.root))
+    root = np.tril(found.cholesky, -1) + np.diag(1 / np.diag(found.cholesky))
     assert root @ root.T == pytest.approx(precision, abs=1e-10)
-    assert found.centre == pytest.approx(
-        np.linalg.solve(precision, weighted @ case.centre + 0.5 / 9)
-    )
+    assert found.mean == pytest.approx(np.linalg.solve(precision, weighted @ case.centre + 0.5 / 9))
 
 
 @given(st.floats(0.01, 3), st.floats(-3, 3), st.floats(-3, 3))
@@ -124,20 +139,20 @@ def test_flow_keeps_order_and_energy_and_runs_backwards():
     stored = np.tril(root, -1) + np.diag(1 / np.diag(root))
     order = np.array([(i + 1, i) for i in range(size - 1)], np.uint32)
     prior = PooledPrior(0.0, np.ones(size), order, np.zeros(size, bool))
-    room = np.zeros((size - 1, size)), np.zeros(size - 1, bool), np.zeros((0, 4))
-    gaussian = Gaussian(stored, -np.arange(size) / 5, rng.normal(size=size), *room)
+    gaussian = PooledGaussian(cholesky=stored, mean=-np.arange(size) / 5)
+    particle = Particle(rng.normal(size=size), np.zeros((size - 1, size)), np.zeros(size - 1, bool))
 
     def energy(position):
-        return sum(((x @ root) ** 2).sum() for x in (position - gaussian.centre, gaussian.velocity))
+        return sum(((x @ root) ** 2).sum() for x in (position - gaussian.mean, particle.velocity))
 
     start = np.sort(rng.normal(size=size))
     position, before = start.copy(), energy(start)
-    assert flow(prior, gaussian, position, 1.2)
-    assert gaussian.known.sum() > 2, "it should have met several walls"
+    assert flow(prior, gaussian, particle, position, 1.2)
+    assert particle.has_reflection.sum() > 2, "it should have met several walls"
     assert (np.diff(position) >= 0).all()
     assert energy(position) == pytest.approx(before)
-    gaussian.velocity[:] *= -1
-    flow(prior, gaussian, position, 1.2)
+    particle.velocity[:] *= -1
+    flow(prior, gaussian, particle, position, 1.2)
     assert position == pytest.approx(start, abs=1e-7)
 
 

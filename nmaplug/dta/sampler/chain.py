@@ -8,15 +8,26 @@ from numba.core import event
 from numpy.random import Generator
 
 from nmaplug.core.arrays import Floats
+from nmaplug.dta.sampler.algebra import MEASURES
 from nmaplug.dta.sampler.heterogeneity import BINS
 from nmaplug.dta.sampler.iteration import Record, advance
-from nmaplug.dta.sampler.state import Model, Tuning, empty_gaussian, empty_state
+from nmaplug.dta.sampler.state import (
+    CORRECT,
+    HIGHER,
+    LOWER,
+    PEOPLE,
+    Model,
+    Tuning,
+    empty_state,
+    empty_workspace,
+)
 
-APPROACH = 50
+SURROGATE_STAGE = 50
+"""Iterations at the start of warm-up that target the surrogate posterior."""
 FITTING_STAGES = (50, 100, 300)
 """Iterations of warm-up, after each stage of which the surrogates are fitted again."""
 LAST_STAGE = 100
-WARMUP = APPROACH + sum(FITTING_STAGES) + LAST_STAGE
+WARMUP = SURROGATE_STAGE + sum(FITTING_STAGES) + LAST_STAGE
 
 
 @dataclass
@@ -31,55 +42,66 @@ class Totals:
 def log_likelihood(counts: Floats, logits: Floats) -> float:
     """The binomial log-likelihood, without constants, summed over logits (..., tables, 2)."""
     softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
-    return float((counts[..., 0] * logits - counts[..., 1] * softplus).sum())
+    return float((counts[..., CORRECT] * logits - counts[..., PEOPLE] * softplus).sum())
 
 
 def fit_surrogates(model: Model, logits: Floats) -> None:
     """Match each binomial's mean slope and curvature over draws of shape (draws, tables, 2)."""
-    correct, people = np.moveaxis(model.tables.counts, -1, 0)
-    chance = (1 + np.tanh(logits / 2)) / 2
-    precision = people * (chance * (1 - chance)).mean(axis=0)
+    tables = model.tables
+    correct, people = tables.counts[..., CORRECT], tables.counts[..., PEOPLE]
+    probability = (1 + np.tanh(logits / 2)) / 2
+    precision = people * (probability * (1 - probability)).mean(axis=0)
     # A zero cell's likelihood has a flat side, which matters more the further its logit roams.
     zero_cell = (correct == 0) | (correct == people)
     precision[zero_cell] *= 0.9 / (1 + logits.var(axis=0)[zero_cell] / 3)
-    shift = correct - people * chance.mean(axis=0) + precision * logits.mean(axis=0)
-    model.tables.surrogate[:] = np.stack([shift, precision], axis=-1)
-    model.tables.surrogate[model.pooled.sparse.reshape(-1, 2)[model.tables.cell]] = 0
+    shift = correct - people * probability.mean(axis=0) + precision * logits.mean(axis=0)
+    sparse = model.pooled.sparse.reshape(-1, MEASURES)[tables.cell]
+    tables.surrogate_shift[:] = np.where(sparse, 0, shift)
+    tables.surrogate_precision[:] = np.where(sparse, 0, precision)
 
 
 def fit_quantiles(draws: Floats, bound: float) -> Floats:
-    """Quantiles of a heavy-tailed smooth of the draws, which leaves no value out of reach."""
+    """The BINS + 1 quantiles of a kernel density of the draws (draws,), from 0 to `bound`.
+
+    The kernel is Student's t on 3 degrees of freedom, reflected at both ends. Its heavy tails and
+    a uniform share of 1% leave no value out of reach.
+    """
     edges = np.linspace(0, bound, BINS + 1)
     counts = np.bincount((draws * (BINS / bound)).astype(int), minlength=BINS)[:BINS]
-    width = max(0.5 * draws.std() * BINS / bound, 0.5)
-    smoother = (1 + (np.arange(-BINS, BINS + 1) / width) ** 2 / 3) ** -2
-    density = np.convolve(np.concatenate([counts[::-1], counts, counts[::-1]]), smoother, "valid")
+    bandwidth = max(0.5 * draws.std() * BINS / bound, 0.5)
+    t_kernel = (1 + (np.arange(-BINS, BINS + 1) / bandwidth) ** 2 / 3) ** -2
+    density = np.convolve(np.concatenate([counts[::-1], counts, counts[::-1]]), t_kernel, "valid")
     cumulative = np.concatenate([[0], np.cumsum(0.99 * density / density.sum() + 0.01 / BINS)])
     return np.asarray(np.interp(np.linspace(0, cumulative[-1], BINS + 1), cumulative, edges))
 
 
 def dispersed_start(rng: Generator, model: Model) -> tuple[Floats, Floats]:
-    """Pooled logits scattered round the crude ones and put in order, and scattered SDs and angles."""
-    totals = np.zeros((len(model.pooled.sparse) // 2, 2, 2))
-    np.add.at(totals, model.tables.cell, model.tables.counts)
-    pooled = rng.normal(crude_logits(totals).ravel(), 1.0)
-    while wrong := [pair for pair in model.pooled.order if pooled[pair[0]] < pooled[pair[1]]]:
-        for pair in wrong:
-            pooled[pair] = np.sort(pooled[pair])[::-1]
-    return pooled, rng.uniform(0.05 * model.heterogeneity.bound, 0.95 * model.heterogeneity.bound)
+    """Pooled logits scattered round the crude ones but in order, and scattered SDs and angles."""
+    tables, constraints = model.tables, model.pooled.constraints
+    cells = len(model.pooled.precision) // MEASURES
+    counts_by_cell = np.zeros((cells, *tables.counts.shape[1:]))
+    np.add.at(counts_by_cell, tables.cell, tables.counts)
+    pooled = rng.normal(crude_logits(counts_by_cell).ravel(), 1.0)
+    while violated := [pair for pair in constraints if pooled[pair[HIGHER]] < pooled[pair[LOWER]]]:
+        for pair in violated:
+            pooled[pair[LOWER]], pooled[pair[HIGHER]] = np.sort(pooled[pair])
+    bound = model.heterogeneity.upper_bound
+    return pooled, rng.uniform(0.05 * bound, 0.95 * bound)
 
 
 def crude_logits(counts: Floats) -> Floats:
-    return np.asarray(np.log((counts[..., 0] + 0.5) / (counts[..., 1] - counts[..., 0] + 0.5)))
+    """Empirical logits (..., 2) of counts (..., 2, 2), with a continuity correction of 0.5."""
+    correct, people = counts[..., CORRECT], counts[..., PEOPLE]
+    return np.asarray(np.log((correct + 0.5) / (people - correct + 0.5)))
 
 
-class Announcement(event.Listener):  # type: ignore[misc]
-    made = False
+class CompilationNotice(event.Listener):  # type: ignore[misc]
+    printed = False
 
     def on_start(self, _: object) -> None:
-        if not self.made:
+        if not self.printed:
             print("Compiling the sampler. This takes a few seconds, once.", file=sys.stderr)
-        self.made = True
+        self.printed = True
 
     def on_end(self, _: object) -> None:
         pass
@@ -89,23 +111,26 @@ class Chain:
     """Owns its random numbers and its tuning, so its draws do not depend on any other chain."""
 
     def __init__(self, model: Model, rng: Generator) -> None:
-        own_tables = model.tables._replace(surrogate=np.zeros_like(model.tables.counts))
+        own_tables = model.tables._replace(
+            surrogate_shift=np.zeros_like(model.tables.surrogate_shift),
+            surrogate_precision=np.zeros_like(model.tables.surrogate_precision),
+        )
         self.model, self.rng = model._replace(tables=own_tables), rng
         self.current, self.proposal = empty_state(model), empty_state(model)
-        self.gaussian = empty_gaussian(model)
+        self.work = empty_workspace(model)
         self.tuning = Tuning(
             studies=np.ones(len(self.current.log_weights)),
-            moves=np.ones(len(model.heterogeneity.moves)),
+            moves=np.ones(len(model.heterogeneity.moved)),
             blocks=np.ones(2),
-            quantiles=np.outer(model.heterogeneity.bound, np.linspace(0, 1, BINS + 1)),
+            quantiles=np.outer(model.heterogeneity.upper_bound, np.linspace(0, 1, BINS + 1)),
         )
-        self.totals = Totals(np.zeros((len(model.tables.cell), 2)))
+        self.totals = Totals(np.zeros((len(model.tables.cell), MEASURES)))
         self.current.pooled[:], self.current.heterogeneity[:] = dispersed_start(rng, model)
         fit_surrogates(self.model, crude_logits(model.tables.counts)[None])
 
     def compile(self) -> None:
         """Load the machine code, or make it and say so."""
-        with event.install_listener("numba:compile", Announcement()):
+        with event.install_listener("numba:compile", CompilationNotice()):
             self._advance(0, thin=1, adapting=False)
 
     def warm_up(self) -> None:
@@ -113,15 +138,15 @@ class Chain:
         # Far from the posterior of a large review, the exact test refuses all but tiny moves.
         exact = self.model
         self.model = exact._replace(tables=exact.tables._replace(exact=False))
-        self._advance(APPROACH, thin=1, adapting=True)
+        self._advance(SURROGATE_STAGE, thin=1, adapting=True)
         self.model, self.totals = exact, Totals(np.zeros_like(self.totals.logits))
 
         for iterations in FITTING_STAGES:
             record, logits = self._advance(iterations, thin=1, adapting=True)
-            settled = slice(iterations // 4, None)
-            fit_surrogates(self.model, logits[settled])
-        for i, bound in enumerate(self.model.heterogeneity.bound):
-            self.tuning.quantiles[i] = fit_quantiles(record.heterogeneity[settled, i], bound)
+            after_burn_in = slice(iterations // 4, None)
+            fit_surrogates(self.model, logits[after_burn_in])
+        for i, bound in enumerate(self.model.heterogeneity.upper_bound):
+            self.tuning.quantiles[i] = fit_quantiles(record.heterogeneity[after_burn_in, i], bound)
         self.tuning.moves[:] = 1
         self._advance(LAST_STAGE, thin=1, adapting=True)
 
@@ -139,19 +164,18 @@ class Chain:
         record = Record(
             pooled=np.empty((draws, len(current.pooled))),
             heterogeneity=np.empty((draws, len(current.heterogeneity))),
-            effects=np.empty((draws, len(cell), 2)),
+            effects=np.empty((draws, len(cell), MEASURES)),
         )
         advance(
             self.rng,
             self.model,
             current,
             self.proposal,
-            self.gaussian,
+            self.work,
             self.tuning,
             record,
             thin,
             adapting,
         )
-        return record, record.effects + record.pooled.reshape(draws, len(current.pooled) // 2, 2)[
-            :, cell
-        ]
+        pooled_by_cell = record.pooled.reshape(draws, len(current.pooled) // MEASURES, MEASURES)
+        return record, record.effects + pooled_by_cell[:, cell]

@@ -5,36 +5,54 @@ from math import log
 from numpy.random import Generator
 
 from nmaplug.core.arrays import Floats, kernel
-from nmaplug.dta.sampler.acceptance import accepts, adapted, log_weight_ratio, set_log_weights
-from nmaplug.dta.sampler.algebra import Pair, copy, cos_sin
+from nmaplug.dta.sampler.acceptance import (
+    TARGET_ACCEPTANCE,
+    accepts,
+    adapted,
+    log_weight_ratio,
+    set_log_weights,
+)
+from nmaplug.dta.sampler.algebra import copy, cos_sin
 from nmaplug.dta.sampler.messages import (
-    factorise,
     integrate_level,
     pass_down,
     pass_up,
+    set_conditionals,
     set_covariances,
 )
-from nmaplug.dta.sampler.state import LEVELS, Forest, SpreadPrior, State, Tables, Tuning
+from nmaplug.dta.sampler.state import (
+    LEVELS,
+    SHARE_OF_MOVES,
+    Forest,
+    SpreadPrior,
+    State,
+    Tables,
+    Tuning,
+)
 
 BINS = 256
+"""A power of 2, which the bisection in `shift_quantile` needs."""
 
 
 @kernel
-def shift_quantile(quantiles: Floats, value: float, shift: float) -> Pair:
-    """Move a value by `shift` on a circle of quantiles. Also returns the log of the Jacobian."""
-    old, stride = 0, BINS >> 1
+def shift_quantile(quantiles: Floats, value: float, shift: float) -> tuple[float, float]:
+    """Add `shift`, modulo 1, to a value's cumulative probability under `quantiles` (BINS + 1,).
+
+    Returns the new value and the log of the Jacobian.
+    """
+    old_bin, stride = 0, BINS // 2
     while stride:
-        old += stride * (quantiles[old + stride] <= value)
-        stride >>= 1
-    old_width = quantiles[old + 1] - quantiles[old]
-    place = old + (value - quantiles[old]) / old_width + BINS * (1 + shift)
-    new = int(place) % BINS
-    new_width = quantiles[new + 1] - quantiles[new]
-    return quantiles[new] + (place - int(place)) * new_width, log(new_width / old_width)
+        old_bin += stride * (quantiles[old_bin + stride] <= value)
+        stride //= 2
+    old_width = quantiles[old_bin + 1] - quantiles[old_bin]
+    position = old_bin + (value - quantiles[old_bin]) / old_width + BINS * (1 + shift)
+    new_bin = int(position) % BINS
+    new_width = quantiles[new_bin + 1] - quantiles[new_bin]
+    return quantiles[new_bin] + (position - int(position)) * new_width, log(new_width / old_width)
 
 
 @kernel
-def rotate_sds(first: float, second: float, tangent: float) -> Pair:
+def rotate_sds(first: float, second: float, tangent: float) -> tuple[float, float]:
     """Rotate two SDs, which keeps the sum of their variances and has a Jacobian of 1."""
     cosine, sine = cos_sin(tangent)
     return abs(cosine * first + sine * second), abs(cosine * second - sine * first)
@@ -45,27 +63,28 @@ def collapsed_move(
     rng: Generator,
     forest: Forest,
     prior: SpreadPrior,
-    quantiles: Floats,
+    tuning: Tuning,
     move: int,
-    step: float,
     current: State,
     proposal: State,
 ) -> bool:
     """One Metropolis move of `proposal.heterogeneity` under the surrogate marginal likelihood.
 
-    The messages and log_marginal in `current` follow the sweep; those in `proposal` are scratch.
-    Only the levels from the lowest one that changes upwards are integrated again.
+    The messages and the marginal likelihood in `current` follow the sweep; those in `proposal` are
+    scratch. Only the levels from the lowest one that changes upwards are integrated again.
     """
-    i, j, lowest = prior.moves[move, 0], prior.moves[move, 1], prior.moves[move, 2]
-    heterogeneity, shift = proposal.heterogeneity, step * (rng.random() - 0.5)
-    old = heterogeneity[i], heterogeneity[j]
-    if i == j:
-        heterogeneity[i], log_ratio = shift_quantile(quantiles[i], old[0], shift)
+    moved, partner, lowest = prior.moved[move], prior.partner[move], prior.lowest_level[move]
+    values, bound = proposal.heterogeneity, prior.upper_bound
+    shift = tuning.moves[move] * (rng.random() - 0.5)
+    old_value, old_partner = values[moved], values[partner]
+    if moved == partner:
+        values[moved], log_ratio = shift_quantile(tuning.quantiles[moved], old_value, shift)
     else:
-        (heterogeneity[i], heterogeneity[j]), log_ratio = rotate_sds(old[0], old[1], 2 * shift), 0.0
+        values[moved], values[partner] = rotate_sds(old_value, old_partner, 2 * shift)
+        log_ratio = 0.0
 
-    if 0 < heterogeneity[i] < prior.bound[i] and 0 < heterogeneity[j] < prior.bound[j]:
-        set_covariances(prior.kinds, heterogeneity, proposal.covariances)
+    if 0 < values[moved] < bound[moved] and 0 < values[partner] < bound[partner]:
+        set_covariances(prior, values, proposal.covariances)
         for level in range(lowest, LEVELS):
             source = current.messages if level == lowest else proposal.messages
             proposal.log_marginal[level] = integrate_level(
@@ -73,11 +92,12 @@ def collapsed_move(
             )
             log_ratio += proposal.log_marginal[level] - current.log_marginal[level]
         if accepts(rng, log_ratio):
-            changed = forest.starts[lowest + 1]
-            copy(proposal.messages[changed:], current.messages[changed:])
+            changed = forest.level_start[lowest + 1]
+            copy(proposal.messages.precision[changed:], current.messages.precision[changed:])
+            copy(proposal.messages.shift[changed:], current.messages.shift[changed:])
             copy(proposal.log_marginal[lowest:], current.log_marginal[lowest:])
             return True
-    heterogeneity[i], heterogeneity[j] = old
+    values[moved], values[partner] = old_value, old_partner
     return False
 
 
@@ -90,37 +110,33 @@ def update_heterogeneity(
     current: State,
     proposal: State,
     tuning: Tuning,
-    rate: float,
+    learning_rate: float,
 ) -> bool:
     """Sweep forwards or backwards at random, which is reversible, and then accept the whole."""
     copy(current.heterogeneity, proposal.heterogeneity)
-    moves, backwards = len(prior.moves), rng.random() < 0.5
-    for turn_number in range(moves):
-        move = moves - 1 - turn_number if backwards else turn_number
-        if rng.random() < tuning.blocks[1]:
+    moves, backwards = len(prior.moved), rng.random() < 0.5
+    for i in range(moves):
+        move = moves - 1 - i if backwards else i
+        if rng.random() < tuning.blocks[SHARE_OF_MOVES]:
+            accepted = collapsed_move(rng, forest, prior, tuning, move, current, proposal)
             step = tuning.moves[move]
-            accepted = collapsed_move(
-                rng, forest, prior, tuning.quantiles, move, step, current, proposal
-            )
-            tuning.moves[move] = adapted(step, accepted, 0.4, rate)
+            tuning.moves[move] = adapted(step, accepted, TARGET_ACCEPTANCE, learning_rate)
 
-    set_covariances(prior.kinds, proposal.heterogeneity, proposal.covariances)
-    factorise(forest, proposal.covariances, current.messages, proposal.factors)
-    pass_down(forest, current.messages, proposal.factors, current.whitened, 1.0, proposal.effects)
+    messages = current.messages
+    set_covariances(prior, proposal.heterogeneity, proposal.covariances)
+    set_conditionals(forest, proposal.covariances, messages, proposal.conditionals)
+    pass_down(
+        forest, messages, proposal.conditionals, current.whitened, proposal.effects, scale=1.0
+    )
     set_log_weights(forest, tables, current.pooled, proposal.effects, proposal.log_weights)
     if not accepts(rng, log_weight_ratio(current.log_weights, proposal.log_weights)):
-        pass_up(
-            forest,
-            tables,
-            current.pooled,
-            current.covariances,
-            current.messages,
-            current.log_marginal,
-        )
+        pass_up(forest, tables, current.pooled, current.covariances, messages, current.log_marginal)
         return False
     copy(proposal.heterogeneity, current.heterogeneity)
-    copy(proposal.covariances, current.covariances)
-    copy(proposal.factors, current.factors)
+    copy(proposal.covariances.matrix, current.covariances.matrix)
+    copy(proposal.covariances.determinant, current.covariances.determinant)
+    copy(proposal.conditionals.covariance, current.conditionals.covariance)
+    copy(proposal.conditionals.cholesky, current.conditionals.cholesky)
     copy(proposal.effects, current.effects)
     copy(proposal.log_weights, current.log_weights)
     return True

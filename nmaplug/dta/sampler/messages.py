@@ -2,81 +2,118 @@
 
 Under the surrogates, the data below a node have the likelihood exp(h'x − x'Jx / 2) in the node's
 summed effect x. The precision J and the shift h are its message. The node's own effect has the
-prior covariance V.
+prior covariance V, and the covariance C given its parent and the data. The equations are under
+"Messages" in docs/sampler.md.
 """
 
 from math import cos, log, sqrt
 
-from nmaplug.core.arrays import Floats, Ints, kernel
-from nmaplug.dta.sampler.algebra import Pair, Symmetric, dot, minus, times
-from nmaplug.dta.sampler.state import LEVELS, Forest, Tables
+from nmaplug.core.arrays import Floats, kernel
+from nmaplug.dta.sampler.algebra import (
+    MATRIX_ENTRIES,
+    MEASURES,
+    SENS,
+    SENS_SENS,
+    SENS_SPEC,
+    SPEC,
+    SPEC_SPEC,
+    Symmetric,
+    dot,
+    matrix_at,
+    minus,
+    times,
+    vector_at,
+)
+from nmaplug.dta.sampler.state import (
+    LEVELS,
+    Conditionals,
+    Covariances,
+    Forest,
+    Messages,
+    SpreadPrior,
+    Tables,
+    flat_index,
+)
+
+NEAR_OVERFLOW = 1e200
 
 
 @kernel
-def message(messages: Floats, node: int) -> tuple[Symmetric, Pair]:
-    m = messages
-    return (m[node, 0], m[node, 1], m[node, 2]), (m[node, 3], m[node, 4])
+def set_covariances(prior: SpreadPrior, heterogeneity: Floats, covariances: Covariances) -> None:
+    """Set each V and |V| from the SDs and angles, which have shape (parameters,)."""
+    for i in range(len(prior.angle)):
+        sens_sd, spec_sd = heterogeneity[prior.sens_sd[i]], heterogeneity[prior.spec_sd[i]]
+        rho = cos(heterogeneity[prior.angle[i]]) if prior.angle[i] >= 0 else 0.0
+        covariances.matrix[i, SENS_SENS] = sens_sd * sens_sd
+        covariances.matrix[i, SENS_SPEC] = sens_sd * spec_sd * rho
+        covariances.matrix[i, SPEC_SPEC] = spec_sd * spec_sd
+        covariances.determinant[i] = (sens_sd * spec_sd) * (sens_sd * spec_sd) * (1 - rho * rho)
 
 
 @kernel
-def conditional(factors: Floats, node: int) -> Symmetric:
-    return factors[node, 0], factors[node, 1], factors[node, 2]
+def integrate_effect(
+    precision: Symmetric, covariances: Covariances, index: int
+) -> tuple[Symmetric, Symmetric, float]:
+    """Combine a message's precision J with the prior covariance V that has this index.
 
-
-@kernel
-def set_covariances(kinds: Ints, heterogeneity: Floats, covariances: Floats) -> None:
-    for kind in range(len(kinds)):
-        first, second, angle = (
-            heterogeneity[kinds[kind, 0]],
-            heterogeneity[kinds[kind, 1]],
-            kinds[kind, 2],
-        )
-        rho = cos(heterogeneity[angle]) if angle >= 0 else 0.0
-        covariances[kind, 0] = first * first
-        covariances[kind, 1] = first * second * rho
-        covariances[kind, 2] = second * second
-        covariances[kind, 3] = (first * second) * (first * second) * (1 - rho * rho)
-
-
-@kernel
-def combine(j: Symmetric, covariances: Floats, kind: int) -> tuple[Symmetric, Symmetric, float]:
-    """C = (V⁻¹ + J)⁻¹, J′ = (J⁻¹ + V)⁻¹ and D = |I + VJ|, also where V or J is singular."""
-    v = covariances[kind, 0], covariances[kind, 1], covariances[kind, 2]
-    det_v, det_j = covariances[kind, 3], j[0] * j[2] - j[1] * j[1]
-    d = 1 + v[0] * j[0] + 2 * v[1] * j[1] + v[2] * j[2] + det_v * det_j
-    r = 1 / d
-    c = (v[0] + det_v * j[2]) * r, (v[1] - det_v * j[1]) * r, (v[2] + det_v * j[0]) * r
-    passed = (j[0] + det_j * v[2]) * r, (j[1] - det_j * v[1]) * r, (j[2] + det_j * v[0]) * r
-    return c, passed, d
+    Returns the conditional covariance C = (V⁻¹ + J)⁻¹, the marginal precision J′ = (J⁻¹ + V)⁻¹ and
+    the determinant D = |I + VJ|. Nothing is inverted, so V or J may be singular.
+    """
+    prior, prior_det = matrix_at(covariances.matrix, index), covariances.determinant[index]
+    precision_det = precision.sens * precision.spec - precision.cross * precision.cross
+    determinant = (
+        1
+        + prior.sens * precision.sens
+        + 2 * prior.cross * precision.cross
+        + prior.spec * precision.spec
+        + prior_det * precision_det
+    )
+    scale = 1 / determinant
+    conditional_covariance = Symmetric(
+        (prior.sens + prior_det * precision.spec) * scale,
+        (prior.cross - prior_det * precision.cross) * scale,
+        (prior.spec + prior_det * precision.sens) * scale,
+    )
+    marginal_precision = Symmetric(
+        (precision.sens + precision_det * prior.spec) * scale,
+        (precision.cross - precision_det * prior.cross) * scale,
+        (precision.spec + precision_det * prior.sens) * scale,
+    )
+    return conditional_covariance, marginal_precision, determinant
 
 
 @kernel
 def integrate_level(
-    forest: Forest, level: int, covariances: Floats, source: Floats, target: Floats
+    forest: Forest, level: int, covariances: Covariances, source: Messages, target: Messages
 ) -> float:
     """Integrate out one level's effects, and sum its messages into the level above in `target`.
 
     Returns the level's term of the marginal log-likelihood, Σ (h'Ch − log D) / 2.
     """
-    for node in range(forest.starts[level + 1], forest.starts[level + 2]):
-        for entry in range(5):
-            target[node, entry] = 0.0
-    quadratic, determinant = 0.0, 1.0
-    for node in range(forest.starts[level], forest.starts[level + 1]):
-        precision, shift = message(source, node)
-        covariance, passed, d = combine(precision, covariances, forest.kind[node])
+    level_above = level + 1
+    for parent in range(forest.level_start[level_above], forest.level_start[level_above + 1]):
+        for entry in range(MATRIX_ENTRIES):
+            target.precision[parent, entry] = 0.0
+        for measure in range(MEASURES):
+            target.shift[parent, measure] = 0.0
+    total, determinants = 0.0, 1.0
+    for node in range(forest.level_start[level], forest.level_start[level_above]):
+        precision, shift = matrix_at(source.precision, node), vector_at(source.shift, node)
+        covariance, marginal_precision, determinant = integrate_effect(
+            precision, covariances, forest.covariance_index[node]
+        )
         mean = times(covariance, shift)
-        quadratic += dot(mean, shift)
-        determinant *= d  # One logarithm for many nodes.
-        if determinant > 1e200:
-            quadratic, determinant = quadratic - log(determinant), 1.0
-        rest, parent = minus(shift, times(precision, mean)), forest.parent[node]
-        target[parent, 0] += passed[0]
-        target[parent, 1] += passed[1]
-        target[parent, 2] += passed[2]
-        target[parent, 3] += rest[0]
-        target[parent, 4] += rest[1]
-    return (quadratic - log(determinant)) / 2
+        total += dot(mean, shift)
+        determinants *= determinant  # One logarithm for many nodes.
+        if determinants > NEAR_OVERFLOW:
+            total, determinants = total - log(determinants), 1.0
+        marginal_shift, parent = minus(shift, times(precision, mean)), forest.parent[node]
+        target.precision[parent, SENS_SENS] += marginal_precision.sens
+        target.precision[parent, SENS_SPEC] += marginal_precision.cross
+        target.precision[parent, SPEC_SPEC] += marginal_precision.spec
+        target.shift[parent, SENS] += marginal_shift.sens
+        target.shift[parent, SPEC] += marginal_shift.spec
+    return (total - log(determinants)) / 2
 
 
 @kernel
@@ -84,50 +121,69 @@ def pass_up(
     forest: Forest,
     tables: Tables,
     pooled: Floats,
-    covariances: Floats,
-    messages: Floats,
+    covariances: Covariances,
+    messages: Messages,
     log_marginal: Floats,
 ) -> None:
-    """Set every message, and each level's log_marginal."""
+    """Set every message, and each level's term of the marginal log-likelihood.
+
+    Shapes: `pooled` (logits,), `log_marginal` (levels,).
+    """
     for table in range(len(tables.cell)):
-        messages[table, 1] = 0.0
-        for measure in range(2):
-            shift = tables.surrogate[table, measure, 0]
-            precision = tables.surrogate[table, measure, 1]
-            logit = pooled[2 * tables.cell[table] + measure]
-            messages[table, 2 * measure] = precision
-            messages[table, 3 + measure] = shift - precision * logit
+        messages.precision[table, SENS_SPEC] = 0.0
+        for measure in range(MEASURES):
+            shift = tables.surrogate_shift[table, measure]
+            precision = tables.surrogate_precision[table, measure]
+            logit = pooled[flat_index(tables.cell[table], measure)]
+            messages.precision[table, SENS_SENS if measure == SENS else SPEC_SPEC] = precision
+            messages.shift[table, measure] = shift - precision * logit
     for level in range(LEVELS):
         log_marginal[level] = integrate_level(forest, level, covariances, messages, messages)
 
 
 @kernel
-def factorise(forest: Forest, covariances: Floats, messages: Floats, factors: Floats) -> None:
-    """Set C, each effect's covariance given its parent and the data, and C's Cholesky factor."""
-    for node in range(len(factors)):
-        kind = forest.kind[node]
-        c, _, d = combine(message(messages, node)[0], covariances, kind)
-        root = sqrt(c[0])
-        factors[node, 0], factors[node, 1], factors[node, 2] = c
-        factors[node, 3] = root
-        factors[node, 4] = c[1] / root
-        factors[node, 5] = sqrt(covariances[kind, 3] / d) / root
+def set_conditionals(
+    forest: Forest, covariances: Covariances, messages: Messages, conditionals: Conditionals
+) -> None:
+    """Set each node's C, and its Cholesky factor by way of |C| = |V| / D."""
+    for node in range(len(forest.parent)):
+        index = forest.covariance_index[node]
+        precision = matrix_at(messages.precision, node)
+        covariance, _, determinant = integrate_effect(precision, covariances, index)
+        sens_sd = sqrt(covariance.sens)
+        conditionals.covariance[node, SENS_SENS] = covariance.sens
+        conditionals.covariance[node, SENS_SPEC] = covariance.cross
+        conditionals.covariance[node, SPEC_SPEC] = covariance.spec
+        conditionals.cholesky[node, SENS_SENS] = sens_sd
+        conditionals.cholesky[node, SENS_SPEC] = covariance.cross / sens_sd
+        covariance_det = covariances.determinant[index] / determinant
+        conditionals.cholesky[node, SPEC_SPEC] = sqrt(covariance_det) / sens_sd
 
 
 @kernel
 def pass_down(
     forest: Forest,
-    messages: Floats,
-    factors: Floats,
+    messages: Messages,
+    conditionals: Conditionals,
     whitened: Floats,
-    scale: float,
     effects: Floats,
+    scale: float,
 ) -> None:
-    """Set x = parent + C(h − J parent) + scale × L whitened. A scale of 0 gives the means."""
-    for node in range(len(factors) - 1, -1, -1):
-        precision, shift = message(messages, node)
-        above = effects[forest.parent[node], 0], effects[forest.parent[node], 1]
-        own = times(conditional(factors, node), minus(shift, times(precision, above)))
-        first, second = scale * whitened[node, 0], scale * whitened[node, 1]
-        effects[node, 0] = above[0] + own[0] + factors[node, 3] * first
-        effects[node, 1] = above[1] + own[1] + factors[node, 4] * first + factors[node, 5] * second
+    """Set x = parent + C(h − J parent) + scale × Le. A scale of 0 gives the conditional means.
+
+    Shapes: `whitened`, which is e, (nodes, 2); `effects`, which is x, (nodes + 1, 2).
+    """
+    cholesky = conditionals.cholesky
+    for node in range(len(forest.parent) - 1, -1, -1):
+        precision, shift = matrix_at(messages.precision, node), vector_at(messages.shift, node)
+        parent = vector_at(effects, forest.parent[node])
+        covariance = matrix_at(conditionals.covariance, node)
+        mean = times(covariance, minus(shift, times(precision, parent)))
+        sens_noise, spec_noise = scale * whitened[node, SENS], scale * whitened[node, SPEC]
+        effects[node, SENS] = parent.sens + mean.sens + cholesky[node, SENS_SENS] * sens_noise
+        effects[node, SPEC] = (
+            parent.spec
+            + mean.spec
+            + cholesky[node, SENS_SPEC] * sens_noise
+            + cholesky[node, SPEC_SPEC] * spec_noise
+        )

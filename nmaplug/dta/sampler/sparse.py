@@ -1,7 +1,7 @@
 """Step 4: slice-sample each pooled logit that has almost no events (Neal 2003).
 
-Such a posterior is a cliff beside a plateau, which no Gaussian resembles. Its surrogates are flat,
-so no message depends on it, and the random effects stay where they are while it moves.
+Such a posterior is steep on one side and flat on the other, unlike any Gaussian. Its surrogates are
+flat, so no message depends on it, and the random effects stay where they are while it moves.
 """
 
 from math import log, sqrt
@@ -9,11 +9,20 @@ from math import log, sqrt
 from numpy.random import Generator
 
 from nmaplug.core.arrays import Floats, kernel
-from nmaplug.dta.sampler.acceptance import binomial
-from nmaplug.dta.sampler.state import PooledPrior, Tables
+from nmaplug.dta.sampler.acceptance import binomial_loglik
+from nmaplug.dta.sampler.state import (
+    CORRECT,
+    HIGHER,
+    LOWER,
+    PEOPLE,
+    PooledPrior,
+    Tables,
+    row_and_measure,
+)
 
-WINDOW = 4.0
+FIRST_BRACKET = 4.0
 """The width of the first bracket, in prior SDs."""
+NARROWEST_BRACKET = 1e-12
 
 
 @kernel
@@ -21,12 +30,13 @@ def log_density(
     tables: Tables, prior: PooledPrior, effects: Floats, logit: int, value: float
 ) -> float:
     """The true conditional log density of one pooled logit, up to a constant."""
-    measure, counts = logit & 1, tables.counts
+    cell, measure = row_and_measure(logit)
+    counts = tables.counts
     total: float = -prior.precision[logit] * (value - prior.mean) * (value - prior.mean) / 2
     for table in range(len(tables.cell)):
-        if tables.cell[table] == logit >> 1:
-            own = value + effects[table, measure]
-            total += binomial(own, counts[table, measure, 0], counts[table, measure, 1])
+        if tables.cell[table] == cell:
+            correct, people = counts[table, measure, CORRECT], counts[table, measure, PEOPLE]
+            total += binomial_loglik(value + effects[table, measure], correct, people)
     return total
 
 
@@ -34,18 +44,19 @@ def log_density(
 def slice_sample(
     rng: Generator, tables: Tables, prior: PooledPrior, effects: Floats, pooled: Floats, logit: int
 ) -> None:
-    old, width = pooled[logit], WINDOW / sqrt(prior.precision[logit])
+    """Update `pooled[logit]` within its constraints, by shrinking a bracket round it."""
+    old, width = pooled[logit], FIRST_BRACKET / sqrt(prior.precision[logit])
     left = old - width * rng.random()
     right = left + width
-    for wall in range(len(prior.order)):
-        high, low = prior.order[wall, 0], prior.order[wall, 1]
+    for i in range(len(prior.constraints)):
+        high, low = prior.constraints[i, HIGHER], prior.constraints[i, LOWER]
         if high == logit:
             left = max(left, pooled[low])
         if low == logit:
             right = min(right, pooled[high])
 
     height = log_density(tables, prior, effects, logit, old) + log(1 - rng.random())
-    while right - left > 1e-12:
+    while right - left > NARROWEST_BRACKET:
         value = left + (right - left) * rng.random()
         if log_density(tables, prior, effects, logit, value) >= height:
             pooled[logit] = value
@@ -57,7 +68,10 @@ def slice_sample(
 def update_sparse(
     rng: Generator, tables: Tables, prior: PooledPrior, effects: Floats, pooled: Floats
 ) -> bool:
-    """Returns whether there was anything to update."""
+    """Returns whether there was anything to update.
+
+    Shapes: `effects` (nodes + 1, 2), `pooled` (logits,).
+    """
     moved = False
     for logit in range(len(pooled)):
         if prior.sparse[logit]:
