@@ -4,7 +4,6 @@ Each run simulates the trials of a design afresh, arm by arm, and grows the tree
 Without a planted effect, every study has the same true effects, up to heterogeneity.
 """
 
-
 import numpy as np
 import pandas as pd
 

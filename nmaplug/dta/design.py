@@ -13,9 +13,9 @@ from nmaplug.dta.sampler.state import (
     STUDY_TESTS,
     TABLES,
     Forest,
+    HeterogeneityPrior,
     Model,
     PooledPrior,
-    SpreadPrior,
     Tables,
 )
 
@@ -197,7 +197,7 @@ def bounding_events(design: Design) -> Floats:
     return fewer
 
 
-def heterogeneity_prior(design: Design, sd_max: float) -> tuple[SpreadPrior, Ints]:
+def heterogeneity_prior(design: Design, sd_max: float) -> tuple[HeterogeneityPrior, Ints]:
     """Also returns the index of the covariance that the tables of each cell have: (cells,)."""
     components = design.components
     by_cell = [design.table_components(test) for test in design.cells["test"]]
@@ -210,7 +210,7 @@ def heterogeneity_prior(design: Design, sd_max: float) -> tuple[SpreadPrior, Int
     sens_sd, spec_sd, angle = np.transpose(covariances).copy()
     moved, partner, lowest_level = np.transpose(heterogeneity_moves(design)).copy()
     upper_bound = np.array([np.pi if c.measure == "correlation" else sd_max for c in components])
-    prior = SpreadPrior(upper_bound, sens_sd, spec_sd, angle, moved, partner, lowest_level)
+    prior = HeterogeneityPrior(upper_bound, sens_sd, spec_sd, angle, moved, partner, lowest_level)
     return prior, FIRST_TABLE_COVARIANCE + table_covariance_of_cell
 
 

@@ -19,7 +19,7 @@ from nmaplug.dta.sampler.state import (
     empty_state,
     empty_workspace,
 )
-from nmaplug.dta.settings import VARIANTS
+from nmaplug.spec.options import VARIANTS
 from validation.dta.simulate import simulate
 
 

@@ -29,8 +29,8 @@ from nmaplug.dta.sampler.state import (
     Conditionals,
     Covariances,
     Forest,
+    HeterogeneityPrior,
     Messages,
-    SpreadPrior,
     Tables,
     flat_index,
 )
@@ -39,7 +39,9 @@ NEAR_OVERFLOW = 1e200
 
 
 @kernel
-def set_covariances(prior: SpreadPrior, heterogeneity: Floats, covariances: Covariances) -> None:
+def set_covariances(
+    prior: HeterogeneityPrior, heterogeneity: Floats, covariances: Covariances
+) -> None:
     """Set each V and |V| from the SDs and angles, which have shape (parameters,)."""
     for i in range(len(prior.angle)):
         sens_sd, spec_sd = heterogeneity[prior.sens_sd[i]], heterogeneity[prior.spec_sd[i]]

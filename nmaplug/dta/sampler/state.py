@@ -71,7 +71,7 @@ class PooledPrior(NamedTuple):
     sparse: Bools  # (logits,) has almost no events, and so flat surrogates
 
 
-class SpreadPrior(NamedTuple):
+class HeterogeneityPrior(NamedTuple):
     """The uniform priors of the heterogeneity, the covariances it makes, and its moves.
 
     Parameters are given by their positions in `State.heterogeneity`.
@@ -90,7 +90,7 @@ class Model(NamedTuple):
     forest: Forest
     tables: Tables
     pooled: PooledPrior
-    heterogeneity: SpreadPrior
+    heterogeneity: HeterogeneityPrior
 
 
 class Covariances(NamedTuple):

@@ -79,11 +79,7 @@ def _root(results: StudyResults) -> Node:
         se=typical_errors(trials),
         study=coded.study,
         pairs=Pairs(coded.first, coded.second, len(trials.treatments)),
-        outcome=results.hierarchy_from("study")
-        .preferences["outcome"]
-        .map(codes)
-        .to_numpy()
-        .astype(np.int8),
+        outcome=results.outcomes.map(codes).to_numpy().astype(np.int8),
         pseudo=results.settings.pseudo or SEARCH_PENALTY,
     )
 
