@@ -21,7 +21,7 @@ GROUPS = {
     "agreement": "against_papers against_netmeta against_mtrank peer_faults "
     "dta.agreement dta.convergence",
     "simulations": "tree_calibration rank_coverage dta.calibration dta.coverage",
-    "speed": "speed_targets dta.benchmark appendix_speed reading speed",
+    "speed": "speed_targets review_speed dta.benchmark appendix_speed reading speed",
     "report": "",
 }
 

@@ -19,8 +19,10 @@ def digest(*contents: object) -> str:
     hashed = hashlib.sha256()
     for content in contents:
         if isinstance(content, pd.DataFrame):
-            hashed.update(ascii(list(content.columns)).encode())
-            content = pd.util.hash_pandas_object(content, index=False).to_numpy()
+            columns = {name: values.to_numpy() for name, values in content.items()}
+            content = digest(list(columns), *columns.values())
+        if isinstance(content, np.ndarray) and content.dtype == object:
+            content = content.tolist()
         is_array = isinstance(content, np.ndarray)
         hashed.update(np.asarray(content).tobytes() if is_array else ascii(content).encode())
     return hashed.hexdigest()

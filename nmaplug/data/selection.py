@@ -49,16 +49,18 @@ def selected(
         rows: `row, arm, study`, for each arm of each row of the table.
         whole_rows: Whether the arms of a row stay or go together.
     """
-    faults, verdicts = roles.findings.within(rows.iloc[:0]), {}
-    excluded = named("exclude", reading.exclude, rows["study"].unique(), faults)
+    roles, verdicts = roles.within(rows), {}
+    excluded = named("exclude", reading.exclude, rows["study"].unique(), roles.findings)
+    is_understood = True
     for text in reading.where:
         try:
             condition = Condition.parse(text)
-            verdicts[condition] = _judge(condition, rows, faults, mark)
+            verdicts[condition] = _judge(condition, rows, roles.findings, mark)
         except InputError as error:
-            faults.faulty_option("where", str(error))
-    if len(verdicts) < len(reading.where) or len(excluded) < len(reading.exclude):
-        faults.stop_on_problems()
+            roles.findings.faulty_option("where", str(error))
+            is_understood = False
+    if not is_understood:  # Which rows count is not known, and so nor are their problems.
+        raise roles.findings.within(rows.iloc[:0]).error()
 
     def spread(flags: Bools) -> Bools:
         return np.isin(rows["row"], rows["row"][flags]) if whole_rows else flags

@@ -146,5 +146,5 @@ def _grade(level: str) -> int:
 
 
 def _stacked(parts: list[pd.DataFrame], types: dict[str, str]) -> pd.DataFrame:
-    rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=list(types))
-    return rows[list(types)].astype(types)
+    rows = pd.concat(parts, ignore_index=True) if parts else dict.fromkeys(types, ())
+    return pd.DataFrame({name: pd.Series(rows[name], dtype=kind) for name, kind in types.items()})

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, stdtrit
 
-from nmaplug.core.arrays import Floats
+from nmaplug.core.arrays import Bools, Floats
 from nmaplug.core.measures import Z95
 from nmaplug.core.parts import Part, digest
 from nmaplug.core.result import Note
@@ -83,7 +83,12 @@ class NetworkFit(Part):
 
     def rows(self, model: str = "random") -> pd.DataFrame:
         """The "common" or the "random" estimates."""
-        return self.estimates[self.estimates["model"] == model]
+        return self._by_model[model]
+
+    @cached_property
+    def _by_model(self) -> dict[str, pd.DataFrame]:
+        rows = self.estimates
+        return {model: rows[rows["model"] == model] for model in ("common", "random")}
 
     def arrays(self, model: str = "random") -> Estimates:
         rows = self.rows(model)
@@ -92,22 +97,28 @@ class NetworkFit(Part):
     def both_ways(self, model: str = "random") -> pd.DataFrame:
         """The estimates of every ordered pair, indexed by `treatment1` and `treatment2`."""
         rows = self.rows(model)
-        turned = rows.assign(
-            treatment1=rows["treatment2"],
-            treatment2=rows["treatment1"],
-            effect=-rows["effect"],
-            lower=-rows["upper"],
-            upper=-rows["lower"],
-            predict_lower=-rows["predict_upper"],
-            predict_upper=-rows["predict_lower"],
-        )
-        return pd.concat([rows, turned]).set_index(["treatment1", "treatment2"])
+        both = pd.concat([rows, _turned(rows, np.ones(len(rows), bool))])
+        return both.set_index(["treatment1", "treatment2"])
 
     def against(self, reference: str, better: str | None) -> pd.DataFrame:
         """Each other treatment's random-effects estimate, most favourable first."""
-        rows = self.both_ways().reset_index()
-        rows = rows[rows["treatment2"] == reference]
-        return rows.sort_values("effect", ascending=better == "lower", kind="stable")
+        rows = self.rows()
+        is_first, is_second = (
+            rows[side].to_numpy() == reference for side in ("treatment1", "treatment2")
+        )
+        rows = _turned(rows[is_first | is_second], is_first[is_first | is_second])
+        effect = rows["effect"].to_numpy()
+        return rows.take(np.argsort(effect if better == "lower" else -effect, kind="stable"))
+
+
+def _turned(rows: pd.DataFrame, which: Bools) -> pd.DataFrame:
+    """The estimates with some of them read the other way round."""
+    columns = {name: values.to_numpy() for name, values in rows.items()}
+    opposites = {"treatment1": columns["treatment2"], "treatment2": columns["treatment1"]}
+    for one, other in (("effect",) * 2, ("lower", "upper"), ("predict_lower", "predict_upper")):
+        opposites |= {one: -columns[other], other: -columns[one]}
+    turned = {name: np.where(which, values, columns[name]) for name, values in opposites.items()}
+    return pd.DataFrame(columns | turned)
 
 
 def fit_native(trials: Trials, estimator: str = "DL") -> NetworkFit:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nmaplug.core.arrays import Floats, Ints
+from nmaplug.core.arrays import Bools, Floats, Ints
 from nmaplug.core.graph import components
 from nmaplug.core.trials import Contrasts, Trials
 from nmaplug.nma import gls
@@ -70,10 +70,19 @@ class NetworkModel:
         """At a given heterogeneity, or else at the model's own."""
         return Estimates.of(gls.fit(self.blocks, self.size, self.tau2 if tau2 is None else tau2))
 
+    @cached_property
+    def _replicated(self) -> Bools:
+        """For each contrast, whether another study compares the same pair."""
+        pair = self.contrasts.first * self.size + self.contrasts.second
+        return np.greater(np.bincount(pair)[pair], 1)
+
     def without(self, study: int) -> Iterator[tuple[Ints, Self]]:
         """The treatments and the model of each connected part that a study's omission leaves."""
         all_, kept = self.contrasts, self.contrasts.study != study
-        for part in components(self.size, all_.first[kept], all_.second[kept]):
+        parts = [np.arange(self.size)]
+        if not self._replicated[~kept].all():
+            parts = components(self.size, all_.first[kept], all_.second[kept])
+        for part in parts:
             if len(part) == 1:
                 return
             rows = kept & np.isin(all_.first, part)

@@ -50,20 +50,26 @@ class Option:
 
     def typed(self, value: Any) -> Any:
         """A value in the declared type. A lone name is a list of one, and a code is a name."""
-        is_table = isinstance(value, Mapping)
-        fitting = (kind for kind in self.shapes if (get_origin(kind) is dict) == is_table)
-        kind = next(fitting, self.shapes[0])
+        kind = self._shape_of(value)
         return msgspec.convert(self._tidied(value, kind), kind, strict=False)
 
     def checked(self, value: Any) -> Any:
+        kind = self._shape_of(value)
         try:
             typed = self.typed(value)
-            if all(map(self._allows, _items(typed))):
-                return typed
+            wrong = [item for item in _items(typed) if not self._allows(item)]
         except msgspec.ValidationError:
-            pass
-        wanted = ", or ".join(map(self._described, self.shapes))
-        raise InputError(f"{self.name} must be {wanted}, not {value!r}.")
+            wrong = [value]
+        else:
+            if not wrong:
+                return typed
+            kind = type(wrong[0])
+        meaning = "" if self.choices else f" {self.help}"
+        raise InputError(f"{self.name} must be {self._described(kind)}, not {wrong[0]!r}.{meaning}")
+
+    def _shape_of(self, value: Any) -> Any:
+        is_table = isinstance(value, Mapping)
+        return next((k for k in self.shapes if (get_origin(k) is dict) == is_table), self.shapes[0])
 
     def _tidied(self, value: Any, kind: Any) -> Any:
         value = value.tolist() if hasattr(value, "tolist") else value
@@ -86,7 +92,7 @@ class Option:
     def _described(self, kind: Any) -> str:
         parts = get_args(kind)
         if get_origin(kind) is dict:
-            return f"a table (in Python, a dictionary) that gives names {self._described(parts[1])}"
+            return f"a table (in Python, a dictionary) from names to {self._described(parts[1])}"
         if get_origin(kind) is tuple:
             count = "a list" if parts[-1] is ... else "two values"
             return f"{count}, each {self._described(parts[0])}"

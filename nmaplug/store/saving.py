@@ -34,16 +34,22 @@ def save(result: Saveable, folder: str | PathLike[str]) -> Path:
     However the save is interrupted, the folder opens as the earlier result or as this one. Files
     that nmaplug did not write, or that have been changed since, are never removed.
     """
-    folder, identity = Path(folder), identity_of(result)
+    folder = Path(folder)
     earlier_manifest(folder)
     with locked(folder):
-        is_same = (earlier_manifest(folder) or {}).get("identity") == _as_text(identity)
+        earlier = earlier_manifest(folder) or {}
 
         def outdates(name: str) -> bool:
-            return bool(OF_RESULT.fullmatch(name) or (OF_APPENDIX.fullmatch(name) and not is_same))
+            is_other = earlier.get("identity") != manifest["identity"]
+            return bool(OF_RESULT.fullmatch(name) or (is_other and OF_APPENDIX.fullmatch(name)))
+
+        def put(name: str, content: bytes) -> None:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
 
         with publishing(folder, outdates) as draft:
-            _write(result, draft, identity)
+            manifest = _write(result, put)
+            put(MANIFEST, sealed(manifest))
     return folder
 
 
@@ -60,37 +66,32 @@ def earlier_manifest(folder: Path) -> Manifest | None:
 
 def identity_of(result: Saveable) -> bytes:
     """What tells a result from any other. It never changes once the result has been saved."""
-    if result.identity is not None:
-        return result.identity
-    if isinstance(result, Review):
-        record = _review_record(result, lambda _, analysis: identity_of(analysis).hex())
-        del record["input"]  # a comment in the file changes no result
-    else:
-        record = _record(result, lambda _, table: digest(table))
-    return bytes.fromhex(digest(record, result.versions))
+    return result.identity or base64.b64decode(_write(result, lambda *_: None)["identity"])
 
 
-def _write(result: Saveable, folder: Path, identity: bytes) -> bytes:
-    """Write a result's files, and return its manifest."""
+def _write(result: Saveable, put: Callable[[str, bytes], None]) -> Manifest:
+    """`put` each of a result's files by its path, but for the manifest, which is returned."""
     files: dict[str, dict[str, Any]] = {}
-
-    def put(path: str, content: bytes, **about: Any) -> str:
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
-        files[path] = {"sha256": sha256(content), **about}
-        return path
+    contents: list[str] = []
 
     def put_table(name: str, table: Any) -> str:
         if isinstance(table, pd.DataFrame):
-            content, columns = write_table(table)
-            return put(f"tables/{name}.csv", content, columns=columns)
-        np.save(buffer := io.BytesIO(), table, allow_pickle=False)
-        return put(f"arrays/{name}.npy", buffer.getvalue())
-
-    def put_analysis(path: str, analysis: Network | AccuracyFit) -> str:
-        manifest = _write(analysis, folder / path, identity_of(analysis))
-        files[f"{path}/{MANIFEST}"] = {"sha256": sha256(manifest)}
+            path, (content, columns) = f"tables/{name}.csv", write_table(table)
+            files[path] = {"sha256": sha256(content), "columns": columns}
+        else:
+            np.save(buffer := io.BytesIO(), table, allow_pickle=False)
+            path, content = f"arrays/{name}.npy", buffer.getvalue()
+            files[path] = {"sha256": sha256(content)}
+        put(path, content)
+        contents.append(files[path]["sha256"])
         return path
+
+    def put_analysis(folder: str, analysis: Network | AccuracyFit) -> str:
+        manifest = _write(analysis, lambda name, content: put(f"{folder}/{name}", content))
+        put(path := f"{folder}/{MANIFEST}", content := sealed(manifest))
+        files[path] = {"sha256": sha256(content)}
+        contents.append(manifest["identity"])
+        return folder
 
     if isinstance(result, Review):
         record = _review_record(result, put_analysis)
@@ -100,11 +101,18 @@ def _write(result: Saveable, folder: Path, identity: bytes) -> bytes:
             put_table(name, table)
     else:
         record = _record(result, put_table)
-    manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, **record}
-    manifest |= {"notes": plain(result.notes), "versions": result.versions, "summary": str(result)}
-    content = sealed(manifest | {"files": files, "identity": _as_text(identity)})
-    put(MANIFEST, content)
-    return content
+    # The input of a review is its file, where a comment can change and leave the result as it is.
+    own = digest(record | {"input": None}, contents, result.versions)
+    return {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        **record,
+        "notes": plain(result.notes),
+        "versions": result.versions,
+        "summary": str(result),
+        "files": files,
+        "identity": base64.b64encode(result.identity or bytes.fromhex(own)).decode(),
+    }
 
 
 def _record(result: Network | AccuracyFit, put: Callable[[str, Any], str]) -> Manifest:
@@ -164,7 +172,3 @@ def folders_of(review: Review) -> list[str | None]:
 def _slug(number: int, name: str) -> str:
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     return "-".join([str(number), *re.findall(r"[a-z0-9]+", letters)])[:40].rstrip("-")
-
-
-def _as_text(identity: bytes) -> str:
-    return base64.b64encode(identity).decode()

@@ -1,11 +1,14 @@
 """Tables as CSV files that load back exactly, and that a spreadsheet cannot take for formulas."""
 
+import csv
 import io
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+ROWS_AT_ONCE = 50_000
 NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 NEEDS_GUARD = re.compile(rf"'|(?!{NUMBER}\Z)(\s*[-+=@＝＋－＠]|[\t\r\n])")
 """Text that begins like a formula, or with an apostrophe, gets an apostrophe in front."""
@@ -13,15 +16,14 @@ NEEDS_GUARD = re.compile(rf"'|(?!{NUMBER}\Z)(\s*[-+=@＝＋－＠]|[\t\r\n])")
 
 def write_table(table: pd.DataFrame) -> tuple[bytes, list[dict[str, Any]]]:
     """A table's file, and the description of its columns that `read_table` needs."""
-    columns = [_describe(name, table[name]) for name in table.columns]
-    guarded = table.copy(deep=False)
-    for column in columns:
-        if column["type"] in ("str", "category"):
-            text = table[column["name"]].astype("str")
-            risky = {label: "'" + label for label in text.dropna().unique() if _is_risky(label)}
-            guarded[column["name"]] = text.map(risky).fillna(text) if risky else text
-    header = ["'" + name if _is_risky(name) else name for name in table.columns]
-    return guarded.to_csv(index=False, header=header, lineterminator="\n").encode(), columns
+    series = dict(table.items())
+    columns = [_describe(str(name), values) for name, values in series.items()]
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(_guarded(column["name"]) for column in columns)
+    for start in range(0, len(table), ROWS_AT_ONCE):
+        cells = (_cells(values.array[start : start + ROWS_AT_ONCE]) for values in series.values())
+        writer.writerows(zip(*cells, strict=True))
+    return text.getvalue().encode(), columns
 
 
 def read_table(content: bytes, columns: list[dict[str, Any]]) -> pd.DataFrame:
@@ -49,8 +51,16 @@ def read_table(content: bytes, columns: list[dict[str, Any]]) -> pd.DataFrame:
     return table
 
 
-def _is_risky(text: str) -> bool:
-    return NEEDS_GUARD.match(text) is not None
+def _cells(values: Any) -> list[Any]:
+    cells = np.where(values.isna(), np.array(None), values.astype(object)).tolist()
+    if values.dtype.kind != "O":
+        return list(cells)
+    guarded = {label: _guarded(str(label)) for label in set(cells) - {None}}
+    return list(map(guarded.get, cells))
+
+
+def _guarded(text: str) -> str:
+    return f"'{text}" if NEEDS_GUARD.match(text) else text
 
 
 def _describe(name: str, values: "pd.Series[Any]") -> dict[str, Any]:

@@ -27,8 +27,8 @@ def check(number, *words):
         (11, [], 0, "hazard ratio"),
         (19, ["--exclude", "Birch 2013"], 0, "Excluded on request: Birch 2013."),
         (19, ["--measure", "OR"], 2, "--measure does not apply"),
-        (2, ["--column", "events"], 2, "write ROLE=NAME"),
-        (2, ["--merge", "A", "B", "--merge", "A", "C"], 2, "merged into two"),
+        (2, ["--column", "events"], 2, "Write --column ROLE=NAME"),
+        (2, ["--merge", "A", "B", "--merge", "A", "C"], 2, "given twice for A"),
     ],
 )
 def test_check(number, words, status, text):

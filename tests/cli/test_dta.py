@@ -69,10 +69,10 @@ def test_no_convergence_exits_with_1_and_still_saves(tmp_path):
     [
         ("", "below or above the threshold"),
         ("--positive above", "as if it were positive below"),
-        ("--positive down", "write below"),
-        ("--positive below --positive MoCA=above", "one direction for all tests"),
-        ("--positive MoCA=below --positive MoCA=above", "two directions"),
-        ("--positive below --prevalence 20", "a proportion"),
+        ("--positive down", "below, above, at-or-below or at-or-above"),
+        ("--positive below --positive MoCA=above", "once for all"),
+        ("--positive MoCA=below --positive MoCA=above", "twice for MoCA"),
+        ("--positive below --prevalence 20", "A proportion"),
         ("--positive below --logit-sd nan", "prior SD"),
     ],
 )

@@ -183,10 +183,11 @@ def test_one_table_and_unlinked_tests_are_flagged():
         {"prior": "flat"},
         {"prevalence": 20},
         {"prevalence": []},
-        {"prevalence": "0.2"},
+        {"prevalence": "20%"},
         {"miss_weight": float("nan")},
         {"draws": 10},
-        {"max_iterations": 1e4},
+        {"max_iterations": 1000.5},
+        {"constraint": False},
         {"seed": -1},
     ],
 )

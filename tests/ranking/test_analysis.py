@@ -52,7 +52,12 @@ def test_reversing_the_outcome_with_the_direction_changes_no_rank(evidence):
     one = tables_of(nm.rank(nm.read_trials(arms, "OR"), HIGHER, evidence=evidence))
     other = tables_of(nm.rank(nm.read_trials(reverse, "OR"), LOWER, evidence=evidence))
     for name in [
-        *("hierarchy.abilities", "other_hierarchy.abilities", "metrics", "effect_ranks"),
+        *(
+            "hierarchy.abilities",
+            "other_hierarchy.abilities",
+            "scores.metrics",
+            "scores.effect_ranks",
+        ),
         *("mcid_path.intervals", "mcid_path.tipping_points", "fragility.leave_one_out"),
         *("uncertainty.probabilities", "uncertainty.intervals"),
     ]:
@@ -72,10 +77,12 @@ def test_only_ties_give_no_hierarchy_but_keep_the_metrics():
     [
         ({"pseudo": -1}, "pseudo"),
         ({"pseudo": float("nan")}, "pseudo"),
-        ({"evidence": "trial"}, "study or network"),
+        ({"evidence": "trial"}, "network or study"),
         ({"multiarm": "inflated"}, "raw or adjusted"),
         ({"reference": "Aspirin"}, "T000, T001"),
         ({"seed": 1.5}, "whole number"),
+        ({"evidnece": "study"}, 'Did you mean "evidence"'),
+        ({"mcid": 2}, "given as a whole"),
         ({"covariates": "height"}, "age and rob"),
     ],
 )

@@ -53,7 +53,7 @@ def test_the_engines_agree(name):
     with ThreadPoolExecutor(1) as off_the_main_thread:
         bridged = off_the_main_thread.submit(nm.fit_network, trials, estimator=estimator).result()
     native = nm.fit_network(trials, engine="native", estimator=estimator)
-    assert (bridged.engine, bridged.notes) == ("netmeta", ())
+    assert (bridged.engine, bridged.fit.notes) == ("netmeta", ())
     close = {"rtol": 0, "atol": 1e-8 * min(1e8, trials.coded.se.min())}
     pd.testing.assert_frame_equal(bridged.estimates, native.estimates, **close)
     pd.testing.assert_frame_equal(bridged.pscores, native.pscores, rtol=0, atol=1e-8)
@@ -85,7 +85,7 @@ def test_rs_messages_name_the_users_studies(monkeypatch):
         nm.fit_network(random_trials(1), engine="netmeta")
     stand_in = nm.fit_network(random_trials(1))
     assert stand_in.engine == "native"
-    assert "stood in for netmeta" in stand_in.notes[0].text
+    assert "stood in for netmeta" in stand_in.notes[-1].text
 
 
 def test_without_rpy2_auto_is_native_and_netmeta_says_how_to_get_it(monkeypatch):

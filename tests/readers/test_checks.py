@@ -174,7 +174,7 @@ def test_merged_contrasts_pool_their_arms_by_precision():
 def test_a_chain_of_merges_is_refused(file):
     merge = {"Axolin": "Bexatide", "Bexatide": "Drug"}
     assert 'Merge "Axolin" straight into' in str(refusal(file(BINARY), "OR", merge=merge))
-    assert "from one name to another" in str(refusal(file(BINARY), "OR", merge={"D": ["A", "B"]}))
+    assert "from names to text" in str(refusal(file(BINARY), "OR", merge={"D": ["A", "B"]}))
 
 
 def test_a_shared_arm_must_agree_between_rows():

@@ -43,7 +43,7 @@ def test_unknown_columns_are_asked_for(file):
     assert 'no role "cured"' in str(refusal(path, "OR", columns={"cured": "events"}))
     trials = read_trials(path, "OR", columns={"Events": "cured"})
     assert 'events = "Cured"' in notes(trials)
-    assert trials.source.options == {"columns": {"events": "cured"}}
+    assert trials.source.options == {"columns": {"Events": "cured"}}
 
 
 def test_two_columns_for_one_role_are_asked_about():

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 import nmaplug as nm
-from nmaplug.report import write_appendix
+from nmaplug.report import document, write_appendix
+from nmaplug.report.text import as_shown
 from tests.report import examples
 
 FORMATS = ("html", "docx", "pdf")
@@ -27,3 +30,26 @@ def awkward_folder(tmp_path_factory):
         outcomes=["<b>Pain</b> @ 1 | #2", "1. `Sleep`"],
     )
     return folder
+
+
+@pytest.fixture
+def text_of(tmp_path, monkeypatch):
+    """The source of an appendix, once it is known to have no loose end."""
+    monkeypatch.setattr(document, "save_figure", lambda *_: None)
+
+    def write(*results):
+        write_appendix(results, tmp_path / "appendix", [])
+        source = (tmp_path / "appendix.qmd").read_text(encoding="utf-8")
+        labels = re.findall(r"\{#((?:fig|tbl|sec)-[\w-]+)", source)
+        assert len(labels) == len(set(labels))
+        assert set(re.findall(r"@((?:fig|tbl|sec)-[\w-]*\w)", source)) <= set(labels)
+        assert not re.search(
+            r"\b(nan|inf|NaN|True(?! positives)|False)\b|<NA>|np\.|&\w+;|&#", source
+        )
+        for result in results:
+            saved = nm.save(result, tmp_path / "saved")
+            for name in re.findall(r"tables/\w+\.csv", as_shown(source)):
+                assert (saved / name).is_file()
+        return " ".join(as_shown(source).split())
+
+    return write

@@ -29,7 +29,10 @@ def source(tmp_path, monkeypatch):
     monkeypatch.setattr(document, "save_figure", lambda *_: None)
 
     def fill(fit):
-        made, values = document.Document(tmp_path, "f", "s", []), context(fit) | {"outcome": None}
+        made, values = (
+            document.Document(tmp_path, "f", "s", []),
+            context(fit) | {"outcome": None, "sensitivity": None, "folder": ""},
+        )
         text = "".join(made.fill(f"accuracy/{n}.qmd", values) for n in ("findings", "sections"))
         kinds = "(?:fig|tbl|sec)"
         assert set(re.findall(rf"@({kinds}[\w-]+)", text)) <= set(re.findall(r"#([\w-]+)", text))

@@ -9,34 +9,12 @@ from click.testing import CliRunner
 
 import nmaplug as nm
 from nmaplug.cli import main
-from nmaplug.report import document, write_appendix
 from nmaplug.report.command import command_for
 from nmaplug.report.text import as_shown, shell_lines
 from tests.paths import CASES, DATA
 from tests.report import examples
 from tests.report.examples import HIGHER
 from validation.simulate import random_arms
-
-
-@pytest.fixture
-def text_of(tmp_path, monkeypatch):
-    """The source of an appendix, once it is known to have no loose end."""
-    monkeypatch.setattr(document, "save_figure", lambda *_: None)
-
-    def write(*results):
-        write_appendix(results, tmp_path / "appendix", [])
-        source = (tmp_path / "appendix.qmd").read_text(encoding="utf-8")
-        labels = re.findall(r"\{#((?:fig|tbl|sec)-[\w-]+)", source)
-        assert len(labels) == len(set(labels))
-        assert set(re.findall(r"@((?:fig|tbl|sec)-[\w-]*\w)", source)) <= set(labels)
-        assert not re.search(r"\b(nan|inf|NaN|True|False)\b|<NA>|np\.|&\w+;|&#", source)
-        for result in results:
-            saved = nm.save(result, tmp_path / "saved")
-            for name in re.findall(r"tables/\w+\.csv", as_shown(source)):
-                assert (saved / name).is_file()
-        return " ".join(as_shown(source).split())
-
-    return write
 
 
 def test_a_star_has_nothing_to_assess(text_of):
@@ -123,7 +101,7 @@ def test_a_tree_that_was_not_tested_is_not_a_finding(text_of):
     ranking = examples.ordinary()
     text = text_of(replace(ranking, tree=nm.partition(ranking, "age", min_studies=30)))
     assert "Differences by age are not assessable" in text
-    assert "min_studies=30" in text
+    assert "--min-studies 30" in text
 
 
 def test_a_large_network_points_to_its_tables(text_of):

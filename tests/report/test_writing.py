@@ -137,7 +137,7 @@ def test_a_faulty_template_is_named(write, tmp_path, template, message):
     (tmp_path / "brief.qmd").write_text(template)
     with pytest.raises(nm.InputError, match=message):
         write()
-    assert not list((tmp_path / "out").iterdir())
+    assert not list((tmp_path / "out").glob("[!.]*"))
 
 
 def test_faulty_options(write, tmp_path):

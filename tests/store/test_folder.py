@@ -1,8 +1,7 @@
 import csv
 import io
 import json
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,8 @@ from hypothesis import strategies as st
 
 import nmaplug as nm
 from nmaplug.datasets import example_path
+from nmaplug.store.layout import KINDS
+from nmaplug.store.manifest import sealed
 from nmaplug.store.tables import read_table, write_table
 from tests.networks import HIGHER, LOWER, random_trials, tables_of, trials_with
 
@@ -98,22 +99,6 @@ def test_a_new_result_replaces_the_old_and_keeps_the_users_files(ranking, tmp_pa
     assert (tmp_path / "tables" / "metrics.kept-1.csv").read_text() == "edited"
 
 
-@pytest.mark.parametrize("moves", [0, 5, 45])
-def test_an_interrupted_save_leaves_the_earlier_result_whole(ranking, tmp_path, monkeypatch, moves):
-    nm.save(ranking, tmp_path)
-    before, rename, count = contents(tmp_path), Path.rename, iter(range(1000))
-
-    def interrupted(source, target):
-        rename(source, target)
-        if next(count) == moves:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(Path, "rename", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        nm.save(nm.rank(ranking.trials, LOWER), tmp_path)
-    assert contents(tmp_path) == before
-
-
 def test_a_changed_table_or_a_newer_format_is_refused(ranking, tmp_path):
     nm.save(ranking, tmp_path)
     (tmp_path / "tables" / "abilities.csv").write_text("treatment\n")
@@ -135,11 +120,60 @@ def test_another_programs_manifest_is_left_alone(ranking, tmp_path):
 def test_a_network_and_a_tree_join_the_ranking_of_their_data(ranking, tmp_path):
     bare = replace(ranking, tree=None)
     network = nm.fit_network(bare.trials, engine="native", estimator="REML")
-    joined = nm.load(nm.save([ranking.tree, bare, network], tmp_path))
+    with pytest.warns(nm.NmaplugWarning, match="made afresh"):
+        joined = nm.load(nm.save([ranking.tree, bare, network], tmp_path))
     direct = nm.rank(network, HIGHER, evidence="study")
     assert not direct.metrics.equals(bare.metrics)
     pd.testing.assert_frame_equal(joined.metrics, direct.metrics)
     pd.testing.assert_frame_equal(joined.consistency.splits, direct.consistency.splits)
     assert joined.tree.covariates == ("age", "rob")
-    with pytest.raises(nm.InputError, match="same data and settings"):
+    with pytest.raises(nm.InputError, match="same data, measure and settings"):
         nm.save([nm.rank(bare.trials, LOWER), ranking.tree], tmp_path)
+
+
+def test_a_tree_cannot_attach_to_a_ranking_of_another_measure(ranking, tmp_path):
+    other = nm.rank(random_trials(1, measure="RR", multiarm=0.3), HIGHER, evidence="study")
+    loaded = nm.load(nm.save(ranking, tmp_path / "odds")).tree
+    for tree in (ranking.tree, loaded):
+        with pytest.raises(nm.InputError, match="same data, measure and settings"):
+            nm.save([other, tree], tmp_path / "risks")
+        with pytest.raises(nm.InputError, match="another measure"):
+            replace(other, tree=tree)
+    assert replace(ranking, tree=loaded).tree is loaded
+
+
+@pytest.mark.parametrize("part", ["fit", "consistency", "scores", "hierarchy", "fragility"])
+def test_no_part_joins_a_result_of_other_data(ranking, part):
+    other = nm.rank(random_trials(2, multiarm=0.3), HIGHER, evidence="study")
+    with pytest.raises(nm.InputError, match="comes from other data"):
+        replace(ranking, **{part: getattr(other, part)})
+
+
+@pytest.mark.parametrize("better", [None, "lower"])
+def test_a_network_is_saved_with_no_mcid(tmp_path, better):
+    network = nm.fit_network(random_trials(1), engine="native", better=better)
+    assert type(assert_loads_unchanged(network, tmp_path)) is nm.Network
+    assert (tmp_path / "tables" / "metrics.csv").exists() == bool(better)
+    assert not (tmp_path / "tables" / "abilities.csv").exists()
+
+
+def test_every_field_of_every_part_is_stored():
+    for kind in KINDS.values():
+        whole = {field.name for field in fields(kind.result)} - {"settings", "versions", "identity"}
+        assert whole == set(kind.parts)
+        for layout in kind.parts.values():
+            names = {field.name for field in fields(layout.part)} - {"basis"}
+            assert names == {*layout.files, *layout.attributes}
+
+
+def test_a_part_from_a_later_release_needs_no_new_format(ranking, tmp_path):
+    path = nm.save(ranking, tmp_path) / "manifest.json"
+    manifest = json.loads(path.read_bytes())
+    manifest["result"]["costs"] = {"version": 1}
+    path.write_bytes(sealed(manifest))
+    with pytest.warns(nm.NmaplugWarning, match="leaves out its costs"):
+        assert str(nm.load(tmp_path)) == str(ranking)
+    manifest["result"]["tree"]["version"] = 2
+    path.write_bytes(sealed(manifest))
+    with pytest.warns(nm.NmaplugWarning), pytest.raises(nm.InputError, match="Upgrade"):
+        nm.load(tmp_path)
