@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 
@@ -9,6 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from nmaplug.cli import main
+from nmaplug.spec.base import options_of
+from nmaplug.spec.options import GROUPS
 from tests.paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,3 +63,9 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors_of(target), anchor
+
+
+def test_the_options_page_is_that_of_the_declarations():
+    script = runpy.run_path(str(ROOT / "docs" / "make_options.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"]()
+    assert options_of(*script["SECTIONS"]) == options_of(*GROUPS)

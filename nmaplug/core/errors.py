@@ -76,9 +76,9 @@ def require_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 
 def listing(items: Iterable[str], conjunction: str = "and", most: int | None = None) -> str:
-    """Join items as in a sentence: "A, B and C". Past `most` items, count the rest."""
+    """Join items as in a sentence: "A, B and C". Well past `most` items, count the rest."""
     words = list(items)
-    if most is not None and len(words) > most:
+    if most is not None and len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most} more"]
     if len(words) < 2:
         return "".join(words)

@@ -96,9 +96,9 @@ def _left_out(why: str, before: pd.DataFrame, after: pd.DataFrame) -> tuple[str,
     whole = alphabetical(set(gone["study"].unique()) - set(after["study"].unique()))
     partly = gone["study"].nunique() - len(whole)
     count = plural(len(gone), "row" if gone["arm"].eq("").all() else "arm")
-    items = [f"all of {listing(whole)}"] * bool(whole)
+    items = [f"the whole of {listing(whole)}"] * bool(whole)
     items += [f"part of {plural(partly, 'other study' if whole else 'study')}"] * bool(partly)
-    return f"Left out, as they {why}", [f"{count}, being {', and '.join(items)}"] * bool(items)
+    return f"Left out, as they {why}", [f"{count}, making up {', and '.join(items)}"] * bool(items)
 
 
 def _judge(

@@ -74,7 +74,7 @@ class NetworkModel:
     def _replicated(self) -> Bools:
         """For each contrast, whether another study compares the same pair."""
         pair = self.contrasts.first * self.size + self.contrasts.second
-        return np.greater(np.bincount(pair)[pair], 1)
+        return np.asarray(np.bincount(pair)[pair] > 1)
 
     def without(self, study: int) -> Iterator[tuple[Ints, Self]]:
         """The treatments and the model of each connected part that a study's omission leaves."""

@@ -126,5 +126,5 @@ def analyse_network(
         fit=fit,
         description=describe(trials, settings.covariates),
         consistency=assess_consistency(trials, fit),
-        scores=score(fit, settings.better, settings.seed, limits) if settings.better else None,
+        scores=score(fit, settings, limits) if settings.better else None,
     )

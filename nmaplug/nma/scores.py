@@ -8,6 +8,7 @@ import pandas as pd
 from nmaplug.core.parts import Part
 from nmaplug.nma import metrics
 from nmaplug.nma.fit import NetworkFit
+from nmaplug.spec.options import NetworkSettings
 
 DRAWS = 100_000
 """Gives a rank probability a Monte Carlo error of at most 0.0016."""
@@ -27,11 +28,12 @@ class Scores(Part):
     effect_ranks: pd.DataFrame
 
 
-def score(fit: NetworkFit, better: str, seed: int, limits: tuple[float, float] | None) -> Scores:
+def score(fit: NetworkFit, settings: NetworkSettings, limits: tuple[float, float] | None) -> Scores:
     """`limits` are those of the range of equivalence, on the analysis scale."""
-    size, random, sign = len(fit.pscores), fit.arrays(), 1 if better == "higher" else -1
+    size, random = len(fit.pscores), fit.arrays()
+    sign = 1 if settings.better == "higher" else -1
     centred, covariance = random.centred(size)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(settings.seed)
     probabilities = metrics.rank_probabilities(sign * centred, covariance, DRAWS, rng)
 
     with_mcid = np.full(size, np.nan)

@@ -10,7 +10,7 @@ from nmaplug.plots import style
 from nmaplug.plots.forest import favours
 from nmaplug.plots.rows import Mark, RowPlot
 
-MARKS = (Mark(), Mark(colour=style.INK, marker="o", filled=False))
+MARKS = (Mark("Main analysis"), Mark("Sensitivity analysis", style.INK, "o", filled=False))
 
 
 def sensitivity_rows(analyses: Mapping[str, Network]) -> RowPlot:

@@ -141,7 +141,7 @@ class ReviewFile:
         sections = {kind: list(self._sections(kind, content.get(kind, []))) for kind in kinds}
         questions = [*sections["outcome"], *sections["accuracy"]]
         self._require_distinct(questions, [])
-        self._require_distinct(sections["sensitivity"], [MAIN])
+        self._require_distinct(sections["sensitivity"], [MAIN, "main analysis"])
         if not questions and self.top.in_doubt.isdisjoint(kinds):
             self.fault("", None, "There is nothing to analyse. Add an [[outcome]] or [[accuracy]].")
 

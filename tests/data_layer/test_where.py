@@ -64,7 +64,9 @@ def test_rows_with_no_value_meet_no_condition_and_are_counted():
     sheet = ARMS.assign(rob=ARMS["rob"].mask(ARMS["study"] == "S00010", "NR"))
     trials = nm.read_trials(sheet, "OR", where="rob != high")
     count = (ARMS["study"] == "S00010").sum()
-    assert f'no value for "rob != high": {count} rows, being all of S00010.' in said(trials)
+    assert f'no value for "rob != high": {count} rows, making up the whole of S00010.' in said(
+        trials
+    )
     assert "S00010" not in trials.studies
 
 

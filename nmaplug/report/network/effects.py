@@ -141,7 +141,14 @@ class EffectTables:
         """For the first page: all treatments, or of many the most favourable."""
         network = self.network
         rows = network.fit.against(network.reference, network.settings.better).head(SHORT_LEAGUE)
-        return {"Treatment": rows["treatment1"], self.scale.heading: self.scale.intervals(rows)}
+        columns = {
+            "Treatment": list(rows["treatment1"]),
+            self.scale.heading: self.scale.intervals(rows),
+        }
+        if network.heterogeneity.df:
+            limits = map(self.scale.limits, rows["predict_lower"], rows["predict_upper"])
+            columns["95% prediction interval"] = list(limits)
+        return columns
 
     def metrics(self) -> Columns:
         """Each value with its rank in brackets; first places in bold."""
