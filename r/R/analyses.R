@@ -1,56 +1,77 @@
+run_review <- function(path, ..., dir = tempfile("nmaplug")) {
+  options <- with_abbreviations(list(...))
+  if (!is_path(path)) refuse("`path` must be the name of a review file.")
+  analyse("review", path, options, dir)
+}
+
+fit_network <- function(x, better = NULL, ..., dir = tempfile("nmaplug")) {
+  options <- with_abbreviations(list(better = better, ...))
+  analyse("network", x, options, dir)
+}
+
 rank_treatments <- function(x, mcid = NULL, better = NULL, ..., dir = tempfile("nmaplug")) {
-  options <- list(mcid = mcid, better = better, ...)
-  defaults <- if (!inherits(x, "netmeta") && !is_saved_fit(x)) list(engine = "native")
-  if (inherits(x, "pairwise")) {
-    effects <- attr(x, "varnames") %||% c("TE", "seTE")
-    defaults$measure <- Find(nzchar, attr(x, "sm"))
-    defaults$column <- c(study = "studlab", effect = effects[1], se = effects[2])
-  }
-  if (is.data.frame(x)) {
-    defaults$levels <- lapply(Filter(is.ordered, as.list(x)[names(x) %in% options$by]), levels)
-  }
-  analyse("rank", x, c(options, defaults[!names(defaults) %in% names(options)]), dir)
+  options <- with_abbreviations(list(mcid = mcid, better = better, ...))
+  analyse("rank", x, options, dir)
 }
 
 fit_dta <- function(x, positive = NULL, ..., dir = tempfile("nmaplug")) {
-  result <- analyse("dta", x, list(positive = positive, ...), dir)
-  if (!attr(result, "manifest")$result$converged) {
-    text <- "The sampler did not converge, so these results must not be relied on."
-    warning(warningCondition(text, class = "nmaplug_warning"))
-  }
-  result
+  options <- with_abbreviations(list(positive = positive, ...))
+  analyse("dta", x, options, dir)
 }
 
 write_report <- function(x, file = "appendix.html", ...) {
+  options <- with_abbreviations(list(...))
+  if (!is_path(file)) refuse("`file` must be the name of a file.")
   results <- if (inherits(x, "nmaplug_result")) list(x) else as.list(x)
-  printed <- run(c(
-    "report", vapply(results, folder_of, ""), "--output", path.expand(file), as_options(list(...))
-  ))
+  printed <- run(c("report", vapply(results, folder_of, ""), "--output", path.expand(file)), options)
   invisible(sub("^Appendix: ", "", grep("^Appendix: ", printed, value = TRUE)))
 }
 
-analyse <- function(verb, x, options, dir) {
-  scratch <- tempfile("nmaplug-input")
-  on.exit(unlink(scratch, recursive = TRUE))
-  options <- c(options, written_as(x), output = path.expand(dir))
-  run(c(verb, input_file(x, scratch), as_options(options)))
-  read_result(dir)
+# R takes `bet =` for `better =`. Such a name joins the caller's options, where it is unknown.
+with_abbreviations <- function(options) {
+  caller <- sys.parent()
+  written <- names(match.call(function(...) NULL, sys.call(caller), envir = parent.frame(2)))
+  options[setdiff(written, c("", names(options), names(formals(sys.function(caller)))))] <- list(NULL)
+  options
 }
 
-is_saved_fit <- function(x) is.character(x) && any(grepl("[.]rds$", x, ignore.case = TRUE))
+analyse <- function(verb, x, options, dir) {
+  if (!is_path(dir)) refuse("`dir` must be the name of a folder.")
+  dir.create(scratch <- tempfile("nmaplug-input"))
+  on.exit(unlink(scratch, recursive = TRUE))
+  input <- input_file(x, options, scratch)
+  defaults <- options_file(defaults_of(x, options), file.path(scratch, "defaults.json"))
+  run(c(verb, input, "--output", path.expand(dir), "--defaults-file", defaults), options)
+  result <- read_result(dir)
+  warn_if_unconverged(result)
+  result
+}
+
+warn_if_unconverged <- function(result, place = NULL) {
+  manifest <- attr(result, "manifest")
+  if (isFALSE(manifest$result[["converged"]])) {
+    note <- Find(function(note) startsWith(note$text, UNCONVERGED), manifest$notes)
+    caution(paste0(place, note$text %||% UNCONVERGED))
+  }
+  for (outcome in names(result[["results"]])) {
+    analyses <- result[["results"]][[outcome]]
+    Map(warn_if_unconverged, analyses, paste0(outcome, ", ", names(analyses), ": "))
+  }
+}
+
+is_path <- function(x) is.character(x) && length(x) == 1 && !is.na(x) && nzchar(x)
 
 # A result's folder, which must still hold that result.
 folder_of <- function(result) {
-  if (is.character(result)) {
+  if (is_path(result)) {
     return(normalizePath(result, mustWork = FALSE))
   }
-  dir <- attr(result, "dir") %||% ""
-  if (!file.exists(file.path(dir, "manifest.json")) ||
-    !identical(read_manifest(dir), attr(result, "manifest"))) {
-    fail(paste(
+  dir <- attr(result, "dir") %||% refuse("`x` must be a result, its folder, or a list of those.")
+  if (!identical(parsed(current(dir, "manifest.json")), attr(result, "manifest"))) {
+    refuse(paste(
       "This result's folder is gone, or now holds another result.",
       "Run the analysis again, with a lasting `dir` of its own."
-    ), "nmaplug_input_error")
+    ))
   }
   dir
 }

@@ -15,53 +15,38 @@ fail <- function(message, class = NULL) {
   stop(errorCondition(message, class = c(class, "nmaplug_error")))
 }
 
-# Returns the lines printed. A status of 1 with no error message means "finished, but unconverged".
-run <- function(arguments) {
+refuse <- function(message) fail(message, "nmaplug_input_error")
+
+caution <- function(message) warning(warningCondition(message, class = "nmaplug_warning"))
+
+# How the command's warning begins. `warn_if_unconverged()` gives it, with the analysis's name.
+UNCONVERGED <- "Sampling did not converge"
+
+is_progress <- function(lines) grepl("^\\[[0-9]+/[0-9]+\\] ", lines)
+
+# Returns the lines printed. A status of 1 with no error means "finished, but unconverged".
+run <- function(arguments, options) {
   words <- command()
+  file <- tempfile("nmaplug-options", fileext = ".json")
+  on.exit(unlink(file))
   done <- processx::run(
-    words[1], enc2utf8(c(words[-1], arguments)),
+    words[1], enc2utf8(c(words[-1], arguments, "--options-file", options_file(options, file))),
     error_on_status = FALSE, encoding = "UTF-8", cleanup_tree = TRUE,
-    env = c("current", PYTHONUTF8 = "1")
+    env = c("current", PYTHONUTF8 = "1"),
+    stderr_line_callback = function(line, process) if (is_progress(line)) message(line)
   )
-  lines <- strsplit(done$stderr, "\r?\n")[[1]]
-  for (text in grep("^Warning: ", lines, value = TRUE)) {
-    warning(warningCondition(sub("^Warning: ", "", text), class = "nmaplug_warning"))
-  }
+  lines <- Filter(Negate(is_progress), strsplit(done$stderr, "\r?\n")[[1]])
+  warnings <- sub("^Warning: ", "", grep("^Warning: ", lines, value = TRUE))
+  for (text in warnings[!startsWith(warnings, UNCONVERGED)]) caution(text)
   printed <- strsplit(done$stdout, "\r?\n")[[1]]
-  error <- grep("^Error: ", lines)[1]
-  if (done$status != 0 && !(is.na(error) && any(startsWith(printed, "Result: ")))) {
+  error <- grep("^(Error: |Traceback |Aborted!)", lines)[1]
+  is_unconverged <- done$status %in% 1 && is.na(error) && any(startsWith(printed, "Result: "))
+  if (!done$status %in% 0 && !is_unconverged) {
     text <- paste(lines[seq_along(lines) >= max(error, 1, na.rm = TRUE)], collapse = "\n")
-    fail(sub("^Error: ", "", text), if (done$status == 2) "nmaplug_input_error")
+    if (!nzchar(text)) text <- paste0("nmaplug stopped with the status ", done$status, ".")
+    (if (done$status %in% 2) refuse else fail)(sub("^Error: ", "", text))
   }
   printed
-}
-
-# R arguments as options: `pseudo = 0` becomes `--pseudo 0`, and a vector repeats its option.
-as_options <- function(values) {
-  values <- Filter(length, values)
-  if (length(values) && !all(nzchar(names(values) %||% ""))) {
-    fail("Every option must be named.", "nmaplug_input_error")
-  }
-  unlist(Map(as_option, names(values), values), use.names = FALSE)
-}
-
-as_option <- function(name, value) {
-  flag <- paste0("--", chartr("_", "-", name))
-  if (is.logical(value)) {
-    on_by_default <- name %in% c("robustness", "constraints", "companions")
-    return(if (on_by_default && !value) sub("--", "--no-", flag) else if (!on_by_default && value) flag)
-  }
-  switch(name,
-    roe = c(flag, as_text(value)),
-    merge = rbind(flag, names(value), value),
-    by = ,
-    covariates = ,
-    order = c(flag, with_commas(value)),
-    levels = rbind(flag, paste0(names(value), "=", vapply(value, with_commas, ""))),
-    column = ,
-    positive = rbind(flag, if (is.null(names(value))) value else paste0(names(value), "=", value)),
-    rbind(flag, as_text(value))
-  )
 }
 
 `%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value

@@ -1,3 +1,36 @@
+plot.nmaplug_review <- function(x, ...) {
+  refuse("Plot one analysis of the review, as in plot(x$results[[1]]$main).")
+}
+
+plot.nmaplug_network <- function(x, ...) {
+  manifest <- attr(x, "manifest")
+  measure <- manifest$result$trials$measure
+  rows <- against_reference(x)
+  title <- paste(measure$code, "against", manifest$settings$reference, "(95% CI)")
+  null <- as.double(measure$is_ratio)
+  axis <- list(xlim = range(rows$lower, rows$upper, null), log = if (measure$is_ratio) "x" else "")
+  style <- utils::modifyList(axis, list(...))
+  with_labels(rows$treatment, panels = 1, {
+    do.call(intervals, c(list(rows$treatment, rows$effect, rows$lower, rows$upper, title), style))
+    graphics::abline(v = null, lty = 3)
+  })
+  invisible(x)
+}
+
+# Each other treatment's random-effects estimate on the natural scale, most favourable first.
+against_reference <- function(x) {
+  manifest <- attr(x, "manifest")
+  reference <- manifest$settings$reference
+  rows <- x$network[x$network$model == "random", ]
+  both_ways <- rbind(
+    data.frame(treatment = rows$treatment1, effect = rows$effect, lower = rows$lower, upper = rows$upper),
+    data.frame(treatment = rows$treatment2, effect = -rows$effect, lower = -rows$upper, upper = -rows$lower)
+  )
+  rows <- both_ways[c(rows$treatment2, rows$treatment1) == reference, ]
+  if (manifest$result$trials$measure$is_ratio) rows[-1] <- exp(rows[-1])
+  rows[order(rows$effect, decreasing = manifest$settings$better == "higher"), ]
+}
+
 plot.nmaplug_ranking <- function(x, ...) {
   if (nrow(x$abilities) == 0) {
     fail(paste("There is no hierarchy to plot.", attr(x, "manifest")$result$hierarchy$obstacle))

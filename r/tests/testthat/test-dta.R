@@ -1,9 +1,3 @@
-studies <- data.frame(
-  study = rep(1:5, each = 2), test = "Score", threshold = c(20, 24),
-  tp = c(30, 36, 22, 28, 41, 47, 18, 23, 35, 44), fp = c(8, 20, 5, 16, 9, 25, 4, 12, 10, 22)
-)
-studies <- transform(studies, fn = rep(c(40, 30, 52, 26, 48), each = 2) - tp, tn = 60 - fp)
-
 test_that("accuracy is pooled, plotted and reported", {
   needs("nmaplug")
   fit <- fit_dta(studies, c(Score = "below"), companions = FALSE)
@@ -29,4 +23,16 @@ test_that("an unconverged fit is returned with a warning", {
     "did not converge"
   )
   expect_lt(min(fit$diagnostics[c("ess_bulk", "ess_tail")]), 1000)
+})
+
+test_that("the constraints are dropped under each spelling", {
+  needs("nmaplug")
+  studies <- transform(studies, study = 1:10, threshold = rev(threshold))
+  for (option in list(list(constrained = FALSE), list(constraints = FALSE), list(no_constraints = TRUE))) {
+    fit <- do.call(fit_dta, c(list(studies, "below", companions = FALSE, where = "study != 5"), option))
+    pooled <- fit$accuracy[fit$accuracy$measure == "sensitivity", ]
+    expect_false(settings_of(fit)$constrained)
+    expect_gt(pooled$mean[pooled$threshold == 20], pooled$mean[pooled$threshold == 24])
+    expect_identical(nrow(fit$counts), 9L)
+  }
 })

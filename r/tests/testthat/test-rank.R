@@ -36,22 +36,13 @@ test_that("a netmeta fit is used as it is, and a pairwise object brings its meas
   random <- ranking$network[ranking$network$model == "random", ]
   expect_identical(random$se, fit$seTE.random[cbind(random$treatment1, random$treatment2)])
   expect_identical(attr(ranking, "manifest")$settings$evidence, "network")
-  expect_equal(rank_treatments(pairs, 1.2, "higher")$abilities, ranking$abilities)
-})
-
-test_that("an ordered factor is tested as ordered", {
-  needs("nmaplug")
-  trials <- do.call(rbind, lapply(1:4, function(k) transform(arms, study = paste(study, k))))
-  levels <- c("low", "some, unclear", "high")
-  trials$bias <- ordered(rep(levels, each = 16), levels)
-  ranking <- rank_treatments(trials, 1.2, "higher", measure = "OR", by = "bias")
-  expect_identical(ranking$instability$kind, "ordered")
+  expect_equal(rank_treatments(pairs, 1.2, "higher")$other_abilities, ranking$other_abilities)
 })
 
 test_that("faults arrive as conditions with nmaplug's messages", {
   needs("nmaplug")
   expect_error(rank_treatments(arms, 1.2, measure = "OR"), "higher or lower", class = "nmaplug_input_error")
-  expect_error(rank_treatments(arms, 1.2, "higher", mesure = "OR"), "--measure", class = "nmaplug_input_error")
+  expect_error(rank_treatments(arms, 1.2, "higher", mesure = "OR"), "Did you mean \"measure\"", class = "nmaplug_input_error")
   arms$events[2] <- 135
   expect_error(rank_treatments(arms, 1.2, "higher", measure = "OR"), "135", class = "nmaplug_input_error")
 })
