@@ -15,9 +15,9 @@ fit_dta(x, positive = NULL, ..., dir = tempfile("nmaplug"))
 \code{tp}, \code{fp}, \code{fn} and \code{tn}. For \code{plot}, a result.}
 \item{positive}{\code{"below"} or \code{"above"} the threshold, or a vector of those named by test.
 Labels such as \code{MMSE<25} make it unnecessary.}
-\item{...}{Options of \code{nmaplug dta}, with \code{_} for \code{-}: \code{variant = "sd-by-test"},
-\code{constraints = FALSE}, \code{prevalence = c(0.1, 0.3)}, \code{seed = 1}. For \code{plot},
-graphical parameters.}
+\item{...}{\link[=nmaplug-package]{Options} of \code{nmaplug dta}: \code{variant = "sd-by-test"},
+\code{constrained = FALSE}, \code{prevalence = c(0.1, 0.3)}, \code{where = "setting = clinic"},
+\code{seed = 1}. For \code{plot}, graphical parameters.}
 \item{dir}{The result folder. The default lasts only as long as the R session.}
 }
 \value{

@@ -4,8 +4,7 @@
 \title{Rank treatments by a treatment-choice criterion}
 \description{
 Turns effects into wins and ties, and fits the Davidson model to them (Evrenoglou et al. 2024).
-The \code{nmaplug} command does the work. It is looked for on the \code{PATH}, or in
-\code{options(nmaplug.command = )}, a program followed by any arguments.
+\code{plot} draws the log-abilities.
 }
 \usage{
 rank_treatments(x, mcid = NULL, better = NULL, ..., dir = tempfile("nmaplug"))
@@ -13,21 +12,19 @@ rank_treatments(x, mcid = NULL, better = NULL, ..., dir = tempfile("nmaplug"))
 \method{plot}{nmaplug_ranking}(x, ...)
 }
 \arguments{
-\item{x}{A \code{netmeta} fit, which is used as it is; a \code{pairwise} object; a data frame; or
-the name of a file. For \code{plot}, a result.}
+\item{x}{Data or a \code{netmeta} fit, as for \code{\link{fit_network}}. For \code{plot}, a result.}
 \item{mcid}{The minimal clinically important difference on the natural scale, such as 1.2 for a
 ratio. Give this or \code{roe = c(low, high)}.}
 \item{better}{\code{"higher"} or \code{"lower"}: which values of the outcome are better.}
-\item{...}{Options of \code{nmaplug rank}, with \code{_} for \code{-}: \code{measure = "OR"},
-\code{evidence = "study"}, \code{by = c("age", "rob")}, \code{column = c(events = "r")},
-\code{merge = c(old = "new")}, \code{robustness = FALSE}. Evidence is \code{"network"} by default,
-also for a fit. Data are fitted by the native engine. For \code{plot}, graphical parameters.}
+\item{...}{\link[=nmaplug-package]{Options} of \code{nmaplug rank}: those of
+\code{\link{fit_network}}, and such as \code{evidence = "study"}, \code{robustness = FALSE} or
+\code{by = c("age", "rob")}, where an ordered factor is tested as ordered. Evidence is
+\code{"network"} by default, also for a fit. For \code{plot}, graphical parameters.}
 \item{dir}{The result folder. The default lasts only as long as the R session.}
 }
 \value{
 A list of data frames named as the result tables: \code{abilities}, \code{preferences},
-\code{metrics} and so on; see \code{\link{read_result}}. A fault in the data or the options is a
-condition of class \code{nmaplug_input_error}; that and any other is an \code{nmaplug_error}.
+\code{metrics} and so on; see \code{\link{read_result}}.
 }
 \examples{
 trials <- data.frame(

@@ -4,6 +4,8 @@
 \title{Read a result folder}
 \description{
 Reads a result that was saved from R, Python or the command line. This needs no Python.
+Format versions 1 and 2 are read, also while a save is under way or after one was cut short. A
+folder whose files have changed since they were saved, other than in their line ends, is refused.
 }
 \usage{
 read_result(dir)
@@ -17,7 +19,7 @@ read_result(dir)
 }
 \value{
 A list of data frames, one for each table, at full precision. Its attribute \code{manifest} holds
-the settings, notes and software versions.
+the settings, notes and software versions. For a review, see \code{\link{run_review}}.
 }
 \examples{
 \dontrun{

@@ -9,14 +9,15 @@ figures are written beside it.
 write_report(x, file = "appendix.html", ...)
 }
 \arguments{
-\item{x}{A result, the name of a result folder, or a list of those.}
+\item{x}{A review or another result, the name of a result folder, or a list of those.}
 \item{file}{A file name that ends in \file{.html}, \file{.docx} or \file{.pdf}.}
-\item{...}{Options of \code{nmaplug report}: \code{title}, \code{author}, \code{outcome},
-\code{reference_doc}, \code{template}, or \code{to = "html,pdf"} for several formats.}
+\item{...}{\link[=nmaplug-package]{Options} of \code{nmaplug report}: \code{title}, \code{authors},
+\code{outcomes}, \code{reference_doc}, \code{template}, or \code{to = c("html", "pdf")} for several
+formats.}
 }
 \value{The paths of the documents, invisibly.}
 \examples{
 \dontrun{
-write_report(list(response, dropout), "appendix.docx", outcome = c("Response", "Dropout"))
+write_report(list(response, dropout), "appendix.docx", outcomes = c("Response", "Dropout"))
 }
 }
