@@ -17,18 +17,11 @@ from nmaplug.review.comparison import Comparison, compare, estimates_beside, lea
 from nmaplug.spec.base import unknown
 from nmaplug.spec.review import MAIN
 
-EFFECTS = ["treatment1", "treatment2", "effect", "se", "lower", "upper"]
-ACCURACY = [
-    "test",
-    "threshold",
-    "measure",
-    "mean",
-    "median",
-    "lower",
-    "upper",
-    "label",
-    "converged",
-]
+EFFECTS = dict.fromkeys(["treatment1", "treatment2"], "str")
+EFFECTS |= dict.fromkeys(["effect", "se", "lower", "upper"], "float64")
+ACCURACY = {"test": "str", "threshold": "float64", "measure": "str"}
+ACCURACY |= dict.fromkeys(["mean", "median", "lower", "upper"], "float64")
+ACCURACY |= {"label": "str", "converged": "bool"}
 ANALYSES = {
     **dict.fromkeys(["outcome", "analysis"], "str"),
     "studies": "Int64",
@@ -181,9 +174,9 @@ class Review(Result):
         return paragraphs(self.title or "", *map(str, self.questions))
 
 
-def _stacked(tables: dict[tuple[str, str], pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+def _stacked(tables: dict[tuple[str, str], pd.DataFrame], columns: dict[str, str]) -> pd.DataFrame:
     keys = ["outcome", "analysis"]
     if not tables:
-        return pd.DataFrame(columns=[*keys, *columns], dtype="str")
-    stacked = pd.concat({key: table[columns] for key, table in tables.items()}, names=keys)
+        return pd.DataFrame(columns=[*keys, *columns], dtype="str").astype(columns)
+    stacked = pd.concat({key: table[list(columns)] for key, table in tables.items()}, names=keys)
     return stacked.reset_index(keys).reset_index(drop=True)

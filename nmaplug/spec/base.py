@@ -79,7 +79,11 @@ class Option:
         if get_origin(kind) is tuple:
             is_lone = isinstance(value, str) or not isinstance(value, Iterable)
             return [self._tidied(v, get_args(kind)[0]) for v in ([value] if is_lone else value)]
-        if kind is str and isinstance(value, str | int | float | PathLike):
+        if (
+            kind is str
+            and isinstance(value, str | int | float | PathLike)
+            and type(value) is not bool
+        ):
             spellings = {choice.casefold(): choice for choice in self.choices}
             return spellings.get(str(value).strip().casefold(), str(value))
         return value
