@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run nmaplug with nothing installed but Python.
 
-    python3 run.py demo              analyse two real data sets and render their appendices
+    python3 run.py demo              run a real review and a diagnostic analysis, with appendices
     python3 run.py test [ARGS...]    lint, type-check and test; ARGS go to pytest
     python3 run.py COMMAND [ARGS...] run any command in the environment, such as nmaplug or R
 

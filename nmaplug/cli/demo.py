@@ -1,5 +1,6 @@
 """`nmaplug demo`."""
 
+import shutil
 from pathlib import Path
 
 import click
@@ -15,36 +16,37 @@ from nmaplug.core.errors import DependencyError
     type=click.Path(file_okay=False, path_type=Path),
     default="nmaplug-demo",
     show_default=True,
-    help="Where the two result folders go.",
+    help="Where the review's sheet and file, and the two result folders, go.",
 )
 def demo(output: Path) -> None:
-    """Run both analyses on real data, and render their appendices. Needs no network."""
-    import shutil
-
+    """Run a real review and a diagnostic analysis, with their appendices. Needs no network."""
     import nmaplug as nm
     from nmaplug import datasets
 
     formats = ("html",) if shutil.which("quarto") else ()
-    output.mkdir(parents=True, exist_ok=True)
-    try:
-        arms = datasets.metadat("dat.baker2009")
-    except DependencyError:
-        say("R is not here, so the trials are simulated ones.\n")
-        trials = nm.read_trials(datasets.example_path("simulated_trials"), "OR")
-        criterion = nm.Criterion(mcid=1.2, better="higher")
-    else:
-        say("Inhaled treatments and exacerbations of COPD (Baker et al. 2009)\n")
-        columns = {"study": "study", "treatment": "treatment", "exac": "events", "total": "n"}
-        file = output / "copd_trials.csv"
-        if not file.exists():
-            arms[list(columns)].rename(columns=columns).convert_dtypes().to_csv(file, index=False)
-        trials = nm.read_trials(file, "OR")
-        criterion = nm.Criterion(mcid=1.2, better="lower")
-    ranking = nm.rank(nm.fit_network(trials), criterion)
-    Destination(output / "ranking", formats).deliver(ranking)
+    Destination(output / "review", formats).deliver(nm.run_review(_review_file(output)))
 
     say("\nMMSE and MoCA for cognitive impairment after stroke (Owen et al. 2018)\n")
     studies = nm.read_accuracy(datasets.example_path("mmse_moca"))
     Destination(output / "accuracy", formats).deliver(nm.fit_dta(studies, positive="below"))
     if not formats:
         say("\nQuarto is not here, so no appendix was rendered. See `nmaplug doctor`.")
+
+
+def _review_file(folder: Path) -> Path:
+    """Write the review and its sheet. Those already there may have been edited, and are kept."""
+    from nmaplug import datasets
+
+    try:
+        sheet = datasets.metadat("dat.linde2015").convert_dtypes().to_csv(index=False).encode()
+        review, sheet_name = datasets.DATA / "primary_care.toml", "primary_care.csv"
+        say("The trials are those of Linde et al. (2015), from R's metadat package.\n")
+    except DependencyError:
+        review, sheet_name = datasets.EXAMPLE_REVIEW, datasets.EXAMPLE_SHEET.name
+        sheet = datasets.EXAMPLE_SHEET.read_bytes()
+        say("R is not here, so the trials are simulated ones.\n")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in {review.name: review.read_bytes(), sheet_name: sheet}.items():
+        if not (folder / name).exists():
+            (folder / name).write_bytes(content)
+    return folder / review.name

@@ -20,8 +20,8 @@ test_that("a review relays its progress, and holds each analysis", {
   expect_null(review$results$Response$No)
 
   needs("quarto")
-  path <- write_report(review, tempfile(), to = "html", author = c("Ames, A", "Bell, B"))
-  expect_match(readLines(path, warn = FALSE), "Bell, B", all = FALSE)
+  path <- write_report(review, tempfile(), to = "html", author = c("Group A, methods", "Group B, data"))
+  expect_match(readLines(path, warn = FALSE), "Group B, data", all = FALSE)
 })
 
 test_that("an unconverged analysis of a review is named in a warning", {
