@@ -5,8 +5,7 @@ its arms share, and is missing if they differ. Nothing in these columns ever sto
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,9 +17,12 @@ from nmaplug.data.columns import coded, plain_numbers, with_study_values, withou
 from nmaplug.readers.cells import Cell, label_of, readings_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import spellings
-from nmaplug.readers.names import BOOKKEEPING, match, split_number
-from nmaplug.readers.roles import Roles
+from nmaplug.readers.names import BOOKKEEPING, match, numbered, split_number
+from nmaplug.readers.roles import Roles, quoted, suggestion
+from nmaplug.readers.stems import families
+from nmaplug.spec.words import how
 
+MOST_SET_ASIDE = 60
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|(\d\d?\W+)?{MONTH}\W+(\d\d?\W+)?\d{{2,4}}|\d{{4}}-(0\d|1[0-2]))"
@@ -46,7 +48,7 @@ def study_covariates(
     Args:
         rows: `row, arm, study, weight`, for each arm that is used.
         every: The same for all arms, on any of which a study's one value may stand.
-        outcomes: The columns of other outcomes.
+        outcomes: The columns that hold outcomes. Those that are unused are named in a note.
     """
     findings = roles.findings
     study = pd.Index(studies).get_indexer(pd.Index(rows["study"])).astype(np.int64)
@@ -92,12 +94,25 @@ def note_averages(rows: pd.DataFrame, covariates: pd.DataFrame, findings: Findin
         findings.note_all("caution", text, kinds.index[kinds > 1])
 
 
+def columns_named(characteristics: Iterable[str], findings: Findings) -> set[str]:
+    """The columns that the user means. A stem such as smokers names smokers1 and smokers2."""
+    table, names = findings.table, set()
+    for wanted in characteristics:
+        name = table.column_named(wanted)
+        meant = [name] if name else [*numbered(wanted, table.columns).values()]
+        if not meant:
+            text = f'There is no column "{wanted}". {suggestion(wanted, [*table.columns])}'
+            findings.faulty_option("characteristics", text)
+        names.update(meant)
+    return names
+
+
 def _unused_columns(
     rows: pd.DataFrame, roles: Roles, outcomes: Collection[str]
 ) -> dict[str, NDArray[np.object_]]:
     """The cells of each arm. Columns such as age1 and age2, one for each arm, become one."""
     table, columns = roles.table, roles.findings.columns
-    used = {"study", *outcomes}
+    used = {"study"}
     for role, name in columns.items():
         if role not in ("year", "risk_of_bias"):
             used.update([name], roles.lookalikes.get(role, []))
@@ -110,14 +125,18 @@ def _unused_columns(
         and not BOOKKEEPING.fullmatch(name)
         and not any(np.array_equal(cells, other) for other in analysed)  # pairwise() adds copies
     ]
+    if set_aside := [name for name in unused if name in outcomes]:
+        roles.findings.note(
+            "read",
+            "These columns were taken for other outcomes, and so are not covariates: "
+            f"{quoted(set_aside, 'and', MOST_SET_ASIDE)}. If one describes the people or the "
+            f"design, keep it with {how(characteristics=['NAME'])}.",
+        )
+    unused = [name for name in unused if name not in outcomes]
     row, arm = rows["row"].to_numpy(), rows["arm"].to_numpy()
     arms = {split_number(role)[1] for role in columns if role.startswith("treatment")}
-    families: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in unused:
-        stem, number = split_number(name.removesuffix("]"))
-        families[stem.rstrip("._ [,")][number] = name
     cells = {}
-    for stem, family in families.items():
+    for stem, family in families(unused).items():
         if set(family) == arms != {""} and stem and stem not in (*used, *table.columns):
             chosen = [arm == number for number in family]
             cells[stem] = np.select(chosen, [table.columns[name][row] for name in family.values()])

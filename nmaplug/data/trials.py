@@ -7,7 +7,7 @@ import pandas as pd
 from nmaplug.core.trials import Trials, alphabetical
 from nmaplug.data.arms import Studies, distinct_arms, from_arms
 from nmaplug.data.contrasts import from_contrasts
-from nmaplug.data.covariates import study_covariates
+from nmaplug.data.covariates import columns_named, study_covariates
 from nmaplug.data.selection import selected, source_of
 from nmaplug.data.treatments import (
     ARM,
@@ -28,13 +28,19 @@ WIDEST_SPREAD = 1e5
 
 
 def trials_of(rows: TrialRows, reading: TrialReading, outcomes: Collection[str] = ()) -> Trials:
-    """Select, merge, derive and connect. The columns of other `outcomes` are not covariates."""
-    every, layout, measure, _, mark = rows
+    """Select, merge, derive and connect.
+
+    The columns of other outcomes are not covariates: those that the table is seen to hold, and any
+    more in `outcomes`.
+    """
+    every, layout, measure, _, mark, seen = rows
     given, roles = selected(every, rows.roles, reading, mark, whole_rows=layout.kind == "pairs")
     findings = roles.findings
     gone = set(every["treatment"].unique()) - set(given["treatment"].unique()) - {""}
     text = "These treatments were only in rows that are excluded"
     findings.note_all("excluded", text, alphabetical(gone))
+    results = {*outcomes, *(name for outcome in seen for name in outcome.columns)}
+    results -= columns_named(reading.characteristics, findings)
 
     treatments = choose_treatments(given["treatment"], every["treatment"], reading, findings)
     if layout.kind == "arms":
@@ -48,7 +54,7 @@ def trials_of(rows: TrialRows, reading: TrialReading, outcomes: Collection[str] 
     contrasts, arms = studies.contrasts, in_order(studies.arms, ["treatment"], names)
     weighted = _weighted(given[given["study"].isin(arms["study"])], layout.kind == "pairs")
     order = list(contrasts["study"].unique())
-    covariates = study_covariates(weighted, every, order, roles, mark, outcomes)
+    covariates = study_covariates(weighted, every, order, roles, mark, results)
     bias = findings.columns.get("risk_of_bias")
     return Trials(
         measure=measure,

@@ -12,6 +12,7 @@ from nmaplug.readers.labels import labels_in, unified
 from nmaplug.readers.layouts import Layout, choose_layout
 from nmaplug.readers.names import checked_roles, split_number
 from nmaplug.readers.numbers import read_numbers
+from nmaplug.readers.outcomes import Outcome, find_outcomes
 from nmaplug.readers.roles import Roles
 from nmaplug.readers.studies import OF_STUDIES, study_rows
 from nmaplug.readers.table import Table
@@ -24,6 +25,7 @@ class TrialRows(NamedTuple):
     Attributes:
         arms: `row, arm, study, treatment` and the numbers, whose roles lose the number of the arm.
         mark: The decimal mark, if it is known.
+        outcomes: All that the table's columns are seen to hold, this one among them.
     """
 
     arms: pd.DataFrame
@@ -31,6 +33,7 @@ class TrialRows(NamedTuple):
     measure: Measure
     roles: Roles
     mark: str | None
+    outcomes: list[Outcome]
 
 
 def trial_rows(table: Table, reading: TrialReading) -> TrialRows:
@@ -38,12 +41,17 @@ def trial_rows(table: Table, reading: TrialReading) -> TrialRows:
     roles = Roles(findings, checked_roles(reading.columns))
     layout, measure = choose_layout(roles, reading.measure)
     findings.note_reading(layout.description)
+    arms, mark = _typed_arms(roles, layout, reading.decimal)
+    return TrialRows(arms, layout, measure, roles, mark, find_outcomes(arms, roles, mark))
 
-    rows = study_rows(roles)
+
+def _typed_arms(
+    roles: Roles, layout: Layout, decimal: str | None
+) -> tuple[pd.DataFrame, str | None]:
+    findings, rows = roles.findings, study_rows(roles)
     cells = {role: findings.cells(role, rows) for role in _numeric_roles(findings)}
-    numbers = read_numbers(cells, rows, reading.decimal, findings)
-    arms = _arm_rows(rows.assign(**numbers.values), layout, findings)
-    return TrialRows(arms, layout, measure, roles, numbers.mark)
+    numbers = read_numbers(cells, rows, decimal, findings)
+    return _arm_rows(rows.assign(**numbers.values), layout, findings), numbers.mark
 
 
 def _numeric_roles(findings: Findings) -> list[str]:

@@ -33,9 +33,7 @@ class Reading(Settings, frozen=True):
             flag="column",
         ),
     ] = field(default_factory=dict)
-    sheet: Annotated[
-        str | None, Option("The sheet of a workbook, if several hold data.", "NAME")
-    ] = None
+    sheet: Annotated[str | None, Option("A workbook's sheet, if several hold data.", "NAME")] = None
     where: Annotated[
         Names, Option('Use only the rows that meet a condition, such as "week <= 12".', "CONDITION")
     ] = ()
@@ -73,6 +71,9 @@ class TrialReading(Reading, frozen=True):
     order: Annotated[
         Names,
         Option("The order in which pairs are read. Other treatments follow alphabetically.", "A,B"),
+    ] = ()
+    characteristics: Annotated[
+        Names, Option("Columns that stay covariates, though they look like outcomes.", "A,B")
     ] = ()
 
 
