@@ -17,7 +17,7 @@ from nmaplug.readers.cells import Cell, cell_of, label_of
 from nmaplug.readers.limits import LIMITS, require_within
 from nmaplug.readers.names import header_score, name_key
 from nmaplug.readers.text import HEADER_WITHIN, Row, decode, text_rows
-from nmaplug.readers.workbook import XLS, XLSX, sheet_rows
+from nmaplug.readers.workbook import XLS, XLSX, sheet_names, sheet_rows
 from nmaplug.spec.words import how
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -97,6 +97,12 @@ def load_table(
     return table
 
 
+def sheets_of(path: Path) -> list[str]:
+    """The sheets of a workbook that are not hidden. Any other file has none."""
+    content = _content(path)
+    return sheet_names(content, label_of(path.name)) if content.startswith((XLSX, XLS)) else []
+
+
 def _scores(rows: list[Row], chosen: Mapping[str, str]) -> list[int]:
     tops = (cells[: LIMITS["columns"]] for _, cells in rows[:HEADER_WITHIN])
     return [header_score({c for c in cells if isinstance(c, str)}, chosen) for cells in tops]
@@ -106,17 +112,21 @@ def _is_blank(cells: list[Cell]) -> bool:
     return not any(not isinstance(cell, str) or cell.strip() for cell in cells)
 
 
-def _from_file(
-    path: Path, chosen: Mapping[str, str], sheet: str | None, encoding: str | None
-) -> tuple[Table, list[Row]]:
+def _content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(LIMITS["MB"] * 10**6 + 1)
     except OSError as error:
         message = f"The file cannot be opened: {error.strerror}."
         raise InputError(Problem(message, str(path))) from None
-    name = label_of(path.name)
-    require_within("MB", len(content) / 1e6, name)
+    require_within("MB", len(content) / 1e6, label_of(path.name))
+    return content
+
+
+def _from_file(
+    path: Path, chosen: Mapping[str, str], sheet: str | None, encoding: str | None
+) -> tuple[Table, list[Row]]:
+    content, name = _content(path), label_of(path.name)
     table = Table(name, hashlib.sha256(content).hexdigest())
 
     def score(top: list[Row]) -> int:

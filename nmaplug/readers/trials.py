@@ -13,7 +13,8 @@ from nmaplug.readers.layouts import Layout, choose_layout
 from nmaplug.readers.names import checked_roles, split_number
 from nmaplug.readers.numbers import read_numbers
 from nmaplug.readers.outcomes import Outcome, find_outcomes
-from nmaplug.readers.roles import Roles
+from nmaplug.readers.roles import STUDY_ROLES, Roles
+from nmaplug.readers.stems import DENOMINATORS
 from nmaplug.readers.studies import OF_STUDIES, study_rows
 from nmaplug.readers.table import Table
 from nmaplug.spec.options import TrialReading
@@ -43,6 +44,19 @@ def trial_rows(table: Table, reading: TrialReading) -> TrialRows:
     findings.note_reading(layout.description)
     arms, mark = _typed_arms(roles, layout, reading.decimal)
     return TrialRows(arms, layout, measure, roles, mark, find_outcomes(arms, roles, mark))
+
+
+def outcomes_in(roles: Roles, decimal: str | None) -> list[Outcome]:
+    """The outcomes of a table, when none has been chosen. It needs only studies and treatments."""
+    numbers = {k for stem, k in map(split_number, roles.candidates) if stem == "treatment" and k}
+    arms = tuple(sorted(numbers, key=int)) if {"1", "2"} <= numbers else ("",)
+    if "treatment" + arms[0] not in roles:
+        study = [] if any(role in roles for role in STUDY_ROLES) else ["study"]
+        raise roles.findings.error(roles.lacking([*study, "treatment"]))
+    known = (*OF_STUDIES, *(role + arm for role in ("treatment", *DENOMINATORS) for arm in arms))
+    roles.findings.columns |= {role: roles.candidates[role][0] for role in known if role in roles}
+    rows, mark = _typed_arms(roles, Layout("arms", arms, (), (), ()), decimal)
+    return find_outcomes(rows, roles, mark)
 
 
 def _typed_arms(

@@ -4,7 +4,8 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -28,12 +29,22 @@ def sheet_rows(
     content: bytes, sheet: str | None, score: Callable[[list[Row]], int], source: str
 ) -> tuple[list[Row], str]:
     """The rows and the name of the chosen sheet, or else of the only one that holds data."""
+    with _opened(content, source) as book:
+        name = _only_sheet(book, score, source) if sheet is None else _named(book, sheet, source)
+        return _rows(book, name, source), name
+
+
+def sheet_names(content: bytes, source: str) -> list[str]:
+    with _opened(content, source) as book:
+        return _shown(book)
+
+
+@contextmanager
+def _opened(content: bytes, source: str) -> Iterator[CalamineWorkbook]:
     try:
         if content.startswith(XLSX):
             _require_modest(content, source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        name = _only_sheet(book, score, source) if sheet is None else _named(book, sheet, source)
-        return _rows(book, name, source), name
+        yield CalamineWorkbook.from_filelike(io.BytesIO(content))
     except BaseException as error:
         # On a damaged .xls file, calamine's Rust code panics, with a class that cannot be imported.
         is_damage = isinstance(error, DAMAGE) or type(error).__name__ == "PanicException"
@@ -62,8 +73,12 @@ def _named(book: CalamineWorkbook, sheet: str, source: str) -> str:
     raise InputError(Problem(message, source))
 
 
+def _shown(book: CalamineWorkbook) -> list[str]:
+    return [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+
+
 def _only_sheet(book: CalamineWorkbook, score: Callable[[list[Row]], int], source: str) -> str:
-    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    shown = _shown(book)
     if len(shown) == 1:
         return shown[0]
     scores = {name: score(_rows(book, name, source, HEADER_WITHIN)) for name in shown}
