@@ -12,6 +12,9 @@ from nmaplug.data import read_trials
 
 DATA = Path(__file__).with_name("examples")
 EXAMPLES = ("simulated_trials", "mmse_moca")
+EXAMPLE_REVIEW = DATA / "example_review.toml"
+EXAMPLE_SHEET = DATA / "example_trials.csv"
+"""The invented trials that the example review names as its data."""
 
 PUBLISHED_AT = (
     "https://raw.githubusercontent.com/TEvrenoglou/mtrank/"

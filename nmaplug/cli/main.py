@@ -12,7 +12,18 @@ import click
 from nmaplug.cli.output import say
 from nmaplug.core.errors import InputError, NmaplugError, NmaplugWarning
 
-COMMANDS = ("review", "network", "rank", "dta", "check", "report", "reproduce", "demo", "doctor")
+COMMANDS = (
+    "init",
+    "review",
+    "network",
+    "rank",
+    "dta",
+    "check",
+    "report",
+    "reproduce",
+    "demo",
+    "doctor",
+)
 
 
 class Commands(click.Group):
