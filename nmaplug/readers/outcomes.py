@@ -58,11 +58,9 @@ def find_outcomes(rows: pd.DataFrame, roles: Roles, mark: str | None) -> list[Ou
     """
     if rows.empty:
         return []
-    labels = {
-        name
-        for role, name in roles.findings.columns.items()
-        if split_number(role)[0] not in (*RESULTS, *DENOMINATORS)
-    }
+    assigned = {name: split_number(role)[0] for role, name in roles.findings.columns.items()}
+    denominators = {name for name, role in assigned.items() if role in DENOMINATORS}
+    labels = {name for name, role in assigned.items() if role not in RESULTS} - denominators
     variables = [
         variable
         for variable in Arms(roles.table, rows, mark).variables()
@@ -71,6 +69,7 @@ def find_outcomes(rows: pd.DataFrame, roles: Roles, mark: str | None) -> list[Ou
         and not names_characteristic(variable.name)
     ]
     search = _Search(variables, rows)
+    search.taken.update(v for v in variables if not denominators.isdisjoint(v.columns.values()))
     outcomes = [*search.estimates(), *search.counts(), *search.fragments()]
     position = {name: k for k, name in enumerate(roles.table.columns)}
     return sorted(outcomes, key=lambda outcome: position[outcome.columns[0]])

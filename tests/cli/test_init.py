@@ -239,3 +239,8 @@ def test_a_public_sheet_of_four_outcomes():
     content = draft(SHARED / "files" / "nmastudio_long.csv")
     assert [section["name"] for section in content["outcome"]] == ["PASI90", "AE", "SAE", "dlqi"]
     assert len(planned()) == 8
+
+
+def test_a_named_denominator_is_no_outcome():
+    table = COUNTS.rename(columns={"events": "xi", "n": "ni"})
+    assert [section["name"] for section in draft(table, "--column", "n=ni")["outcome"]] == ["xi"]
