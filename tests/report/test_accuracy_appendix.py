@@ -105,7 +105,7 @@ def test_the_first_page_and_methods_follow_the_fit(source):
     text = source(examples.published()["sd-by-test", False])
     for words in ("SD 31.6, as in the published", "were not constrained", "had its own standard"):
         assert words in text
-    assert "Sensitivity analyses were not run" in text
+    assert "not refitted under other assumptions" in text
 
 
 def test_what_cannot_be_assessed_says_why(source):
