@@ -21,7 +21,9 @@ def test_the_demo_runs_a_real_review_through_netmeta(tmp_path):
         assert str(tmp_path / analysis / "appendix.html") in done.stdout
 
 
-def test_without_r_the_demo_runs_the_invented_review_and_keeps_an_edited_file(tmp_path, monkeypatch):
+def test_without_r_the_demo_runs_the_invented_review_and_keeps_an_edited_file(
+    tmp_path, monkeypatch
+):
     def missing(name):
         raise nm.DependencyError("There is no R.")
 

@@ -44,7 +44,7 @@ def text_of(tmp_path, monkeypatch):
         assert len(labels) == len(set(labels))
         assert set(re.findall(r"@((?:fig|tbl|sec)-[\w-]*\w)", source)) <= set(labels)
         assert not re.search(
-            r"\b(nan|inf|NaN|True(?! positives)|False)\b|<NA>|np\.|&\w+;|&#", source
+            r"\b(nan|inf|NaN|True(?! positives)|False(?! alarms))\b|<NA>|np\.|&\w+;|&#", source
         )
         for result in results:
             saved = nm.save(result, tmp_path / "saved")
