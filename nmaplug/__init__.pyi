@@ -8,6 +8,7 @@ from .data import read_accuracy, read_trials
 from .dta import AccuracyFit, fit_dta
 from .nma.network import Network
 from .plots.abilities import plot_abilities
+from .plots.bubbles import plot_regression
 from .plots.forest import plot_forest
 from .plots.funnel import plot_funnel
 from .plots.mcid_path import plot_mcid_path
@@ -56,6 +57,7 @@ __all__ = [
     "plot_paired_forest",
     "plot_preferences",
     "plot_ranks",
+    "plot_regression",
     "plot_roc",
     "plot_thresholds",
     "plot_traces",

@@ -11,9 +11,11 @@ import numpy as np
 
 from nmaplug.core.errors import InputError, NmaplugWarning
 from nmaplug.core.trials import Trials
+from nmaplug.data.pooling import pooled_by
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.description import describe
-from nmaplug.nma.network import Network, analyse_network, resolved
+from nmaplug.nma.fit import Fitted
+from nmaplug.nma.network import AnySettings, Network, analyse_network, resolved
 from nmaplug.ranking.analysis import analyse_ranking, with_criterion
 from nmaplug.ranking.criterion import Criterion
 from nmaplug.ranking.parts import Tree
@@ -21,20 +23,19 @@ from nmaplug.ranking.result import Ranking
 from nmaplug.review.engines import fit_one
 from nmaplug.review.result import Review
 from nmaplug.spec.base import checked, options_of, takes
-from nmaplug.spec.options import NetworkSettings, RankSettings, ReportSettings, TreeSettings
+from nmaplug.spec.options import OF_FIT, NetworkSettings, RankSettings, ReportSettings, TreeSettings
 
 Whole: TypeAlias = Network | AccuracyFit | Review
 Results: TypeAlias = Whole | Sequence[Whole | Tree]
 
 OF_CRITERION = ("better", "mcid", "roe", "rule")
-OF_FIT = ("engine", "estimator")
 
 
 @takes(NetworkSettings)
 def fit_network(trials: Trials, **options: Any) -> Network:
     """An ordinary network meta-analysis: effects, consistency and, with `better`, P-scores."""
     _require(trials, Trials, "fit_network() takes the result of read_trials()")
-    settings = resolved(NetworkSettings.parse(options), trials)
+    trials, settings = _ready(trials, NetworkSettings.parse(options))
     return analyse_network(trials, fit_one(trials, settings), settings)
 
 
@@ -52,7 +53,8 @@ def from_netmeta(
     from nmaplug.rbridge.own_fit import read_own_fit
 
     _refuse(options, OF_FIT, "A netmeta fit is used as it is")
-    return analyse_network(*read_own_fit(fit, measure, order), NetworkSettings.parse(options))
+    trials, own = read_own_fit(fit, measure, order)
+    return analyse_network(trials, Fitted(own), NetworkSettings.parse(options))
 
 
 @takes(RankSettings, but=OF_CRITERION)
@@ -60,18 +62,19 @@ def rank(data: Trials | Network, criterion: Criterion, **options: Any) -> Rankin
     """Rank treatments by their abilities in the Davidson model.
 
     `data` are trials, which are fitted natively unless `engine` says otherwise, or a network,
-    whose reference, covariates and seed are then the defaults.
+    whose other settings are then the defaults.
     """
     _require(data, Trials | Network, "rank() takes the result of read_trials() or fit_network()")
     _require(criterion, Criterion, 'Give a criterion, such as Criterion(mcid=1.2, better="higher")')
     _refuse(options, OF_CRITERION, "The criterion is given as a whole")
     values = checked(options, options_of(RankSettings))
     if isinstance(data, Trials):
-        settings = with_criterion(RankSettings.of({"engine": "native"} | values), criterion, data)
-        return analyse_ranking(data, fit_one(data, settings), criterion, settings)
+        trials, settings = _ready(data, RankSettings.of({"engine": "native"} | values))
+        settings = with_criterion(settings, criterion, trials)
+        return analyse_ranking(trials, fit_one(trials, settings), criterion, settings)
     _refuse(options, OF_FIT, "The network is fitted already")
     settings = RankSettings.of(NetworkSettings.of(data.settings.values()).values() | values)
-    return analyse_ranking(data.trials, data.fit, criterion, settings)
+    return analyse_ranking(data.trials, data.fitted, criterion, settings)
 
 
 @takes(TreeSettings)
@@ -120,6 +123,11 @@ def save(results: Results, folder: str | PathLike[str]) -> Path:
     return store.save(wholes[0], folder)
 
 
+def _ready(trials: Trials, settings: AnySettings) -> tuple[Trials, AnySettings]:
+    trials, method = pooled_by(trials, settings.method)
+    return trials, resolved(settings.replace(method=method), trials)
+
+
 def _wholes(results: Results) -> list[Whole]:
     """Fold each network and tree into the rankings that it belongs to."""
     given: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
@@ -162,7 +170,7 @@ def _with_network(ranking: Ranking, network: Network) -> Ranking:
         text = "This network is not the one that was ranked, so the ranking is made afresh from it."
         warnings.warn(text, NmaplugWarning, stacklevel=4)
     settings = RankSettings.of(ranking.options)
-    afresh = analyse_ranking(ranking.trials, network.fit, Criterion.of(settings), settings)
+    afresh = analyse_ranking(ranking.trials, network.fitted, Criterion.of(settings), settings)
     return replace(afresh, tree=ranking.tree)
 
 

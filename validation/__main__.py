@@ -16,12 +16,13 @@ from nmaplug.report import write_document
 from validation.findings import RESULTS
 
 HERE = Path(__file__).parent
-ACRONYMS = {"cpu", "ess", "jags", "mb", "mc", "sd"}
+ACRONYMS = {"cpu", "ess", "iv", "jags", "mb", "mc", "sd"}
 GROUPS = {
-    "agreement": "against_papers against_netmeta against_mtrank peer_faults "
+    "agreement": "against_papers against_netmeta against_mtrank against_brglm2 peer_faults "
     "dta.agreement dta.convergence",
-    "simulations": "tree_calibration rank_coverage dta.calibration dta.coverage",
-    "speed": "speed_targets review_speed dta.benchmark appendix_speed reading speed",
+    "simulations": "rare_events modifiers tree_calibration rank_coverage "
+    "dta.calibration dta.coverage",
+    "speed": "speed_targets effects_speed review_speed dta.benchmark appendix_speed reading speed",
     "report": "",
 }
 

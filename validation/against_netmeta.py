@@ -61,9 +61,15 @@ def gaps(rows, measure):
         # Rounded multi-arm effects do not add up. We close that gap and netmeta keeps it, which
         # moves results by as much as the rounding, so both start from the closed effects.
         rows = trials.contrasts
-    ranking = nm.rank(trials, nm.Criterion(roe=[trials.measure.null] * 2, better="higher"))
+    criterion = nm.Criterion(roe=[trials.measure.null] * 2, better="higher")
+    ranking = nm.rank(trials, criterion, method="iv")
     theirs = run_r(
-        "netmeta", "statistics", rows=rows, measure=measure, treatments=trials.treatments
+        "netmeta",
+        "statistics",
+        rows=rows,
+        measure=measure,
+        treatments=ranking.trials.treatments,
+        reference=ranking.reference,
     )
     return {
         name: largest_gap(ours, np.array(other, float))

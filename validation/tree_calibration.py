@@ -61,7 +61,7 @@ def splitting_rate(design: Design, covariates_of, runs, odds_ratio=1.0):
         shift = np.log(odds_ratio) * favoured * (np.asarray(covariates["x"]) > 0)[design.study]
         trials = design.rerun(rng, shift, **covariates)
         outcomes = pd.Series(named(rule.outcomes(trials.coded.effect, trials.coded.se)))
-        results = StudyResults(trials, outcomes, template.settings.replace(seed=seed))
+        results = StudyResults(trials, outcomes, template.settings.replace(seed=seed), template.fit)
         splits += len(grow_tree(results, TreeSettings(by=("x", "y"))).nodes) > 1
     return splits / runs
 

@@ -32,10 +32,11 @@ def check(file: Path, values: dict[str, Any]) -> None:
 def _check_trials(file: Path, reading: dict[str, Any], assumed: str | None = None) -> None:
     """The checks hardly depend on the measure, so if none is given, one that fits is assumed."""
     from nmaplug.data import read_trials
+    from nmaplug.data.pooling import pooled_by
     from nmaplug.readers.layouts import MeasureError
 
     try:
-        say(read_trials(file, **{"measure": assumed, **reading}))
+        say(pooled_by(read_trials(file, **{"measure": assumed, **reading}), "auto").trials)
     except MeasureError as error:
         if "measure" in reading:
             raise

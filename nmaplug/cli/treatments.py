@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from nmaplug.core.errors import InputError, listing
 from nmaplug.spec.base import options_of
-from nmaplug.spec.options import TrialReading
+from nmaplug.spec.options import OF_FIT, TrialReading
 
 if TYPE_CHECKING:
     from nmaplug.nma.network import Network
@@ -24,12 +24,13 @@ def analysed(file: Path, values: dict[str, Any], ranks: bool) -> "Network":
         )
         return plan.carry_out(fit_one(plan.trials, plan.settings))
 
+    from nmaplug.nma.fit import Fitted
     from nmaplug.rbridge.own_fit import read_own_fit
 
-    idle = {*options_of(TrialReading), "engine", "estimator"} - {"measure", "order"}
+    idle = {*options_of(TrialReading), *OF_FIT} - {"measure", "order"}
     if given := sorted(idle & values.keys()):
         raise InputError(
             f"A netmeta fit is used as it is, so these options do not apply: {listing(given)}."
         )
     trials, fit = read_own_fit(file, values.get("measure"), values.get("order", ()))
-    return TreatmentPlan.of(trials, values, ranks).carry_out(fit)
+    return TreatmentPlan.of(trials, values | {"method": "iv"}, ranks).carry_out(Fitted(fit))

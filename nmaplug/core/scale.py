@@ -1,7 +1,7 @@
 """Treatment effects as readers see them, on the natural scale."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -16,11 +16,12 @@ class Scale:
 
     measure: Measure
     digits: int
+    level: str = "95%"
 
     @classmethod
-    def of(cls, trials: Trials) -> "Scale":
+    def of(cls, trials: Trials, level: float = 0.95) -> "Scale":
         digits = numbers.decimals_for(trials.contrasts["se"])
-        return cls(trials.measure, 2 if trials.measure.is_ratio else digits)
+        return cls(trials.measure, 2 if trials.measure.is_ratio else digits, f"{100 * level:.4g}%")
 
     @property
     def name(self) -> str:
@@ -28,7 +29,7 @@ class Scale:
 
     @property
     def heading(self) -> str:
-        return f"{self.measure.code} (95%\xa0CI)"
+        return f"{self.measure.code} ({self.level}\xa0CI)"
 
     @property
     def error_name(self) -> str:
@@ -47,6 +48,14 @@ class Scale:
         if math.isnan(effect):
             return numbers.MISSING
         return f"{self.value(effect)} ({self.limits(lower, upper)})"
+
+    def slope(self, estimate: float, lower: float, upper: float) -> str:
+        """Like `interval`, with as many decimals as its own width needs."""
+        if math.isnan(estimate):
+            return numbers.MISSING
+        digits = numbers.decimals_for([(upper - lower) / 4])
+        digits = max(digits, 2) if self.measure.is_ratio else digits
+        return replace(self, digits=digits).interval(estimate, lower, upper)
 
     def intervals(self, rows: pd.DataFrame, name: str = "effect") -> list[str]:
         """The column `name` with its limits: `lower` and `upper`, or `name_lower` and so on."""

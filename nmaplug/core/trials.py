@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from nmaplug.core.arrays import Floats, Ints
+from nmaplug.core.arrays import Bools, Floats, Ints
 from nmaplug.core.errors import InputError, listing
 from nmaplug.core.measures import Measure
 from nmaplug.core.parts import digest
@@ -26,6 +26,9 @@ class Contrasts(NamedTuple):
     effect: Floats
     se: Floats
 
+    def rows(self, chosen: Bools) -> "Contrasts":
+        return Contrasts._make(column[chosen] for column in self)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trials(Summarised):
@@ -36,11 +39,13 @@ class Trials(Summarised):
         contrasts: `study, treatment1, treatment2, effect, se`, on the analysis scale, for every
             pair of arms of every study. `treatment1` comes before `treatment2` in the stated
             order. Sorted by study (alphabetically) and then by pair. Errors are raw, that is, not
-            inflated for multi-arm studies.
+            inflated for multi-arm studies. A study with no events
+            has no ratio, and is given one of 1.
         arms: `study, treatment`, and whichever of `events, n, mean, sd, time` the data hold.
         covariates: `study`, then one column a covariate; one row a study, in the order of
             `contrasts`. A column is float, text, or an ordered categorical.
         from_arms: Whether `contrasts` were computed from `arms`, as `meta::pairwise` would.
+        as_reported: Whether `contrasts` are effects that the data give, which may be adjusted.
         risk_of_bias: The covariate that holds the overall risk of bias, if one does.
     """
 
@@ -53,6 +58,7 @@ class Trials(Summarised):
     risk_of_bias: str | None
     source: Source
     notes: tuple[Note, ...]
+    as_reported: bool = False
 
     @cached_property
     def studies(self) -> tuple[str, ...]:

@@ -25,6 +25,7 @@ class Studies(NamedTuple):
     contrasts: pd.DataFrame
     arms: pd.DataFrame
     from_arms: bool
+    as_reported: bool = False
 
 
 def from_arms(
@@ -34,7 +35,7 @@ def from_arms(
     treatments: Treatments,
     findings: Findings,
 ) -> Studies:
-    """Check arms, set aside those that say nothing, and compare the rest."""
+    """Check arms, set aside those that lack a result, and compare the rest."""
     check_ranges(arms, measure, findings)
     if "mean" in outcome:
         arms = _with_sd_and_se(arms, findings)
@@ -51,7 +52,7 @@ def from_arms(
         findings.refuse(arms[arms["se"].isna()], "n", fault, remedy)
         if measure == "ROM":
             _check_signs(arms, findings)
-    arms = _informative(_with_two_arms(findings.sound(arms), findings), measure, findings)
+    arms = _with_two_arms(findings.sound(arms), findings)
     arms = in_order(arms, ["treatment"], treatments.order)
     require_few_pairs(arms, findings)
 
@@ -62,6 +63,8 @@ def from_arms(
         as_pairwise = False
         text = "An arm with nothing but events got the variance 1/n − 1/(n + 0.5), not 0, in"
         findings.note_all("corrected", text, stuck)
+    for is_empty in without_ratio(arms, measure).values():
+        contrasts.loc[contrasts["study"].isin(arms.loc[is_empty, "study"]), "effect"] = 0.0
     refuse_impossible_errors(contrasts, "Check the numbers of its arms.", findings)
     if measure == "SMD":
         text = f"An SMD above {IMPLAUSIBLE_SMD} is rare. Check that no SE is given as an SD, in"
@@ -253,29 +256,14 @@ def _check_signs(arms: pd.DataFrame, findings: Findings) -> None:
     findings.note_all("caution", text, findings.sound(arms[arms["mean"] < 0])["study"])
 
 
-def _informative(arms: pd.DataFrame, measure: str, findings: Findings) -> pd.DataFrame:
-    """Exclude the studies that have no ratio, and note those that get a correction."""
-    if measure not in (*BINARY, "IRR"):
-        return arms
-    none = arms["events"] == 0
-    full = arms["events"] == (arms["n"] if measure in BINARY else np.inf)
-    kept = pd.Series(True, arms.index)
-    for what, cells, ratios in (
-        ("no event in any arm", none, ("OR", "RR")),
-        ("nothing but events in every arm", full, ("OR",)),
-    ):
-        if measure in ratios:
-            throughout = cells.groupby(arms["study"]).transform("all")
-            text = f"Studies excluded, as they have {what}, and so no {measure}"
-            findings.note_all("excluded", text, sorted(arms.loc[throughout, "study"]))
-            kept &= ~throughout
-    where = " in the variance" if measure == "RD" else ""
-    findings.note_all(
-        "corrected",
-        f"For a zero cell, every arm got a continuity correction of {effects.INCREMENT}{where}",
-        sorted(arms.loc[kept & (none | full), "study"]),
-    )
-    return arms[kept]
+def without_ratio(arms: pd.DataFrame, measure: str) -> dict[str, "pd.Series[bool]"]:
+    """For each way in which a study can have no ratio, the arms of such studies."""
+    cells = {}
+    if measure in ("OR", "RR"):
+        cells["no event in any arm"] = arms["events"] == 0
+    if measure == "OR":
+        cells["nothing but events in every arm"] = arms["events"] == arms["n"]
+    return {why: empty.groupby(arms["study"]).transform("all") for why, empty in cells.items()}
 
 
 def paired(arms: pd.DataFrame, effect: Floats, variance: Floats) -> pd.DataFrame:

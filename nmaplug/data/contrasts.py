@@ -28,6 +28,7 @@ from nmaplug.data.baselines import (
 )
 from nmaplug.data.estimates import with_estimates
 from nmaplug.data.treatments import ARM, PAIR, Treatments, oriented, positions
+from nmaplug.nma.methods import are_rare
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.layouts import ARM_DATA, ARM_ROLES, Layout, MeasureError
 from nmaplug.readers.roles import Roles
@@ -54,10 +55,10 @@ def from_contrasts(
 
     missing = pairs[["effect", "se"]].isna().any(axis=1)
     outcome = _source_of_effects(pairs, results, measure, roles) if layout.kind == "pairs" else None
-    if outcome and (treatments.poolable or not lacking_pairs(pairs[~missing]).empty):
-        findings.note(
-            "corrected", "To complete or merge arms, effects were computed from the arms."
-        )
+    is_rare = outcome is not None and are_rare(results, measure.code)
+    if outcome and (is_rare or treatments.poolable or not lacking_pairs(pairs[~missing]).empty):
+        reason = "As events are rare" if is_rare else "To complete or merge arms"
+        findings.note("corrected", f"{reason}, effects were computed from the arms.")
         arms = distinct_arms(results, list(outcome), findings)
         return from_arms(arms, outcome, measure.code, treatments, findings)
     text = "Comparisons excluded, as the effect or its uncertainty is missing"
@@ -75,7 +76,7 @@ def from_contrasts(
     results = results.merge(arms_of(pairs)[ARM])
     pairs = oriented(_merged(pairs, treatments, findings), treatments.order)
     results = pooled(results, treatments, findings).merge(arms_of(pairs)[ARM])
-    return Studies(pairs, results, from_arms=False)
+    return Studies(pairs, results, from_arms=False, as_reported=True)
 
 
 def _source_of_effects(

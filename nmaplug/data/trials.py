@@ -63,6 +63,7 @@ def trials_of(rows: TrialRows, reading: TrialReading, outcomes: Collection[str] 
         arms=_tidy(arms, ARM, [r for r in ARM_ROLES if r in arms]),
         covariates=covariates,
         from_arms=studies.from_arms,
+        as_reported=studies.as_reported,
         risk_of_bias=bias if bias in covariates.columns[1:] else None,
         source=source_of(roles.table, reading.replace(measure=None)),
         notes=tuple(findings.notes),
@@ -103,7 +104,7 @@ def _one_network(
         raise findings.nothing_to_pool(*disconnection(parts, links))
     findings.stop_on_problems()
     arms = studies.arms[studies.arms["treatment"].isin(names)]
-    return names, Studies(contrasts, arms, studies.from_arms)
+    return names, studies._replace(contrasts=contrasts, arms=arms)
 
 
 def _weighted(arms: pd.DataFrame, recur: bool) -> pd.DataFrame:

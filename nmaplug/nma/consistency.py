@@ -8,14 +8,13 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr
 
 from nmaplug.core.arrays import Floats, Ints
-from nmaplug.core.measures import Z95
 from nmaplug.core.numbers import p_equals
 from nmaplug.core.parts import Part
 from nmaplug.core.text import AS_TYPED
 from nmaplug.core.trials import Trials
 from nmaplug.nma import gls
 from nmaplug.nma.fit import NetworkFit
-from nmaplug.nma.model import NetworkModel
+from nmaplug.nma.squares import NetworkSquares
 
 LEAST_INDIRECT = 5e-4
 """A smaller share of indirect evidence counts as none, as in netmeta's `netsplit`."""
@@ -33,7 +32,8 @@ class Consistency(Part):
             `direct`, `indirect`, `network` and `difference` (direct minus indirect) with its `_se`,
             `_lower` and `_upper`; one row a model and directly compared pair.
         funnel: `study, treatment1, treatment2, centred_effect, se`: each effect less the
-            common-effect direct estimate of its pair, read in the stated order of treatments.
+            common-effect direct estimate of its pair. A pair is read against the reference if it
+            holds that, and otherwise in the stated order of treatments.
     """
 
     q_decomposition: pd.DataFrame
@@ -57,21 +57,38 @@ class Consistency(Part):
         )
 
 
-def assess_consistency(trials: Trials, fit: NetworkFit) -> Consistency:
-    model = fit.model_of(trials)
-    contrasts, size = model.contrasts, model.size
+def assess_consistency(trials: Trials, fit: NetworkFit, reference: str) -> Consistency:
+    model, size = fit.model_of(trials), len(trials.treatments)
+    common, random = model.common.problem.contrasts, model.random.problem.contrasts
     position = np.zeros((size, size), np.int64)
     position[gls.pairs(size)] = np.arange(size * (size - 1) // 2)
-    compared, pair = np.unique(position[contrasts.first, contrasts.second], return_inverse=True)
+    compared, pair = np.unique(position[common.first, common.second], return_inverse=True)
 
-    tau2 = {"common": 0.0, "random": fit.heterogeneity.tau2}
-    direct = {m: _pooled(pair, contrasts.effect, contrasts.se**2 + t) for m, t in tau2.items()}
+    direct = {
+        "common": _pooled(pair, common.effect, common.se**2),
+        "random": _pooled(pair, random.effect, random.se**2 + fit.heterogeneity.tau2),
+    }
     splits = [_split(fit.rows(m).iloc[compared], np.bincount(pair), *direct[m]) for m in direct]
     funnel = trials.contrasts[["study", "treatment1", "treatment2"]].assign(
-        centred_effect=contrasts.effect - direct["common"][0][pair], se=contrasts.se
+        centred_effect=common.effect - direct["common"][0][pair], se=common.se
     )
-    decomposition, tau_within = _decompose(model)
-    return Consistency(decomposition, tau_within, pd.concat(splits, ignore_index=True), funnel)
+    decomposition, tau_within = _decompose(model.common.problem)
+    splits_table = pd.concat(splits, ignore_index=True)
+    return Consistency(decomposition, tau_within, splits_table, against(funnel, reference))
+
+
+def against(funnel: pd.DataFrame, reference: str) -> pd.DataFrame:
+    """The funnel with the reference second in each pair that holds it."""
+    first, second, turn = (
+        funnel["treatment1"],
+        funnel["treatment2"],
+        funnel["treatment1"] == reference,
+    )
+    return funnel.assign(
+        treatment1=first.mask(turn, second),
+        treatment2=second.mask(turn, first),
+        centred_effect=funnel["centred_effect"].mask(turn, -funnel["centred_effect"]),
+    )
 
 
 def _pooled(group: Ints, effect: Floats, variance: Floats) -> tuple[Floats, Floats]:
@@ -83,6 +100,7 @@ def _pooled(group: Ints, effect: Floats, variance: Floats) -> tuple[Floats, Floa
 def _split(rows: pd.DataFrame, studies: Ints, direct: Floats, variance: Floats) -> pd.DataFrame:
     """Indirect estimates by back-calculation (Dias et al. 2010; König et al. 2013)."""
     effect, se = rows["effect"].to_numpy(), rows["se"].to_numpy()
+    quantile = (rows["upper"].to_numpy() - effect) / se
     direct_share = np.minimum(se**2 / variance, 1.0)
     rest = np.where(1 - direct_share > LEAST_INDIRECT, 1 - direct_share, np.nan)
     indirect, indirect_se = (effect - direct_share * direct) / rest, se / np.sqrt(rest)
@@ -97,16 +115,19 @@ def _split(rows: pd.DataFrame, studies: Ints, direct: Floats, variance: Floats) 
         ("difference", gap, gap_se),
     ]:
         table |= {name: value, f"{name}_se": error}
-        table |= {f"{name}_lower": value - Z95 * error, f"{name}_upper": value + Z95 * error}
+        table |= {
+            f"{name}_lower": value - quantile * error,
+            f"{name}_upper": value + quantile * error,
+        }
     return pd.DataFrame(table | {"p_value": 2 * ndtr(-np.abs(gap) / gap_se)})
 
 
-def _decompose(model: NetworkModel) -> tuple[pd.DataFrame, float | None]:
+def _decompose(problem: NetworkSquares) -> tuple[pd.DataFrame, float | None]:
     """Split Q within and between designs (Krahn et al. 2013)."""
-    blocks, total, df_total = model.blocks, model.q(), model.df
+    blocks, total, df_total = problem.blocks, problem.fit(0.0).q, problem.df
     within, df_within, slope = _within_designs(blocks, 0.0)
     tau2 = max(0.0, (within - df_within) / slope) if df_within else 0.0
-    interaction = model.q(tau2) - _within_designs(blocks, tau2)[0]
+    interaction = problem.fit(tau2).q - _within_designs(blocks, tau2)[0]
 
     df = np.array([df_total, df_within, df_total - df_within, df_total - df_within])
     q = np.where(df > 0, np.maximum([total, within, total - within, interaction], 0), np.nan)

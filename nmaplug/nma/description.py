@@ -71,7 +71,7 @@ def describe(trials: Trials, also: Sequence[str] = ()) -> Description:
             missing = by_comparison["studies"] - spread["studies"]
             numeric.append(names.join(spread).assign(covariate=name, missing=missing))
         else:
-            level, words = _levels(values)
+            level, words = coded_levels(values)
             cells, studies = np.unique(
                 pair_of_row * len(words) + level[coded.study], return_counts=True
             )
@@ -127,7 +127,7 @@ def _arm_column(trials: Trials, column: str) -> pd.Series:
     return sizes[(study >= 0) & (treatment >= 0)]
 
 
-def _levels(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+def coded_levels(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """Each study's level as a code, and the levels in order. The last stands for missing."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         order = pd.Series(values.cat.categories)

@@ -1,14 +1,15 @@
 """The estimates of a network, from either engine, and the native engine."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, stdtrit
+from scipy.special import chdtrc, ndtri, stdtrit
 
-from nmaplug.core.arrays import Bools, Floats
+from nmaplug.core.arrays import Bools, Floats, Ints
 from nmaplug.core.measures import Z95
 from nmaplug.core.parts import Part, digest
 from nmaplug.core.result import Note
@@ -16,6 +17,7 @@ from nmaplug.core.trials import Trials
 from nmaplug.core.versions import __version__
 from nmaplug.nma import gls
 from nmaplug.nma.heterogeneity import ESTIMATORS
+from nmaplug.nma.methods import model_for
 from nmaplug.nma.metrics import pscores
 from nmaplug.nma.model import Estimates, NetworkModel
 
@@ -61,6 +63,11 @@ class NetworkFit(Part):
 
     Attributes:
         engine: "native" or "netmeta".
+        method: "iv" or "penalised".
+        main: The model that findings come from: "random", unless a user's own fit says "common".
+        interval: "wald" or "t", for the random-effects limits, whose confidence is `level`.
+        working: For the penalised method, `model, study, treatment1, treatment2, effect, se`: the
+            contrasts on which least squares gives each model's estimates.
         estimates: `model, treatment1, treatment2, effect, se, lower, upper, predict_lower,
             predict_upper`, for every pair in the stated order. Prediction limits are missing for
             the common-effect model, and where heterogeneity is not assessable.
@@ -72,61 +79,130 @@ class NetworkFit(Part):
     estimates: pd.DataFrame
     pscores: pd.DataFrame
     heterogeneity: Heterogeneity
+    method: str = "iv"
+    main: str = "random"
+    interval: str = "wald"
+    level: float = 0.95
+    working: pd.DataFrame | None = None
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.estimates[["effect", "se"]].to_numpy())
+        return digest(self.estimates[["effect", "se", "lower"]].to_numpy(), self.main)
 
     def model_of(self, trials: Trials) -> NetworkModel:
         """The model that gave these estimates, for refitting."""
-        return NetworkModel.of(trials, self.heterogeneity.estimator, self.heterogeneity.tau2)
+        if self.main == "common":
+            return model_for(trials, self.method, "preset")
+        if (estimator := self.heterogeneity.estimator) == "preset":
+            return model_for(trials, self.method, estimator, self.heterogeneity.tau2)
+        return model_for(trials, self.method, estimator)
 
-    def rows(self, model: str = "random") -> pd.DataFrame:
-        """The "common" or the "random" estimates."""
-        return self._by_model[model]
+    @property
+    def name(self) -> str:
+        return "random-effects" if self.main == "random" else "common-effect"
+
+    @property
+    def quantile(self) -> float:
+        """The half-width of the main model's intervals, in standard errors."""
+        return float(self.quantile_at(self.heterogeneity.df))
+
+    def quantile_at(self, df: int | Ints) -> Floats:
+        """With no degrees of freedom there is no t, and intervals are Wald's."""
+        tail, is_t = (1 + self.level) / 2, self.interval == "t" and self.main == "random"
+        return np.where(is_t & (df > 0), stdtrit(np.maximum(df, 1), tail), ndtri(tail))
+
+    def with_intervals(self, interval: str, level: float = 0.95) -> "NetworkFit":
+        """The same fit with other confidence limits."""
+        if (interval, level) == (self.interval, self.level):
+            return self
+        other, rows = replace(self, interval=interval, level=level), self.estimates
+        is_main = rows["model"] == self.main
+        reach = rows["se"] * np.where(is_main, other.quantile, other.quantile_at(0))
+        return replace(
+            other, estimates=rows.assign(lower=rows["effect"] - reach, upper=rows["effect"] + reach)
+        )
+
+    def rank_limits(self, better: str | None) -> pd.DataFrame:
+        """The `lower` and `upper` limit of the rank of each true effect, by treatment."""
+        lower, upper = self.arrays().rank_limits(len(self.pscores), self.quantile, better)
+        return pd.DataFrame({"lower": lower, "upper": upper}, self.pscores["treatment"])
+
+    def rows(self, model: str | None = None) -> pd.DataFrame:
+        """The "common" or the "random" estimates; by default the main ones."""
+        return self._by_model[model or self.main]
 
     @cached_property
     def _by_model(self) -> dict[str, pd.DataFrame]:
         rows = self.estimates
         return {model: rows[rows["model"] == model] for model in ("common", "random")}
 
-    def arrays(self, model: str = "random") -> Estimates:
+    def arrays(self, model: str | None = None) -> Estimates:
         rows = self.rows(model)
         return Estimates(rows["effect"].to_numpy(np.float64), rows["se"].to_numpy(np.float64))
 
-    def both_ways(self, model: str = "random") -> pd.DataFrame:
+    def both_ways(self, model: str | None = None) -> pd.DataFrame:
         """The estimates of every ordered pair, indexed by `treatment1` and `treatment2`."""
         rows = self.rows(model)
-        both = pd.concat([rows, _turned(rows, np.ones(len(rows), bool))])
+        both = pd.concat([rows, turned(rows, np.ones(len(rows), bool))])
         return both.set_index(["treatment1", "treatment2"])
 
     def against(self, reference: str, better: str | None) -> pd.DataFrame:
-        """Each other treatment's random-effects estimate, most favourable first."""
+        """Each other treatment's estimate, most favourable first."""
         rows = self.rows()
         is_first, is_second = (
             rows[side].to_numpy() == reference for side in ("treatment1", "treatment2")
         )
-        rows = _turned(rows[is_first | is_second], is_first[is_first | is_second])
+        rows = turned(rows[is_first | is_second], is_first[is_first | is_second])
         effect = rows["effect"].to_numpy()
         return rows.take(np.argsort(effect if better == "lower" else -effect, kind="stable"))
 
 
-def _turned(rows: pd.DataFrame, which: Bools) -> pd.DataFrame:
-    """The estimates with some of them read the other way round."""
+def turned(rows: pd.DataFrame, which: Bools) -> pd.DataFrame:
+    """Estimates with some of them read the other way round."""
     columns = {name: values.to_numpy() for name, values in rows.items()}
     opposites = {"treatment1": columns["treatment2"], "treatment2": columns["treatment1"]}
     for one, other in (("effect",) * 2, ("lower", "upper"), ("predict_lower", "predict_upper")):
-        opposites |= {one: -columns[other], other: -columns[one]}
-    turned = {name: np.where(which, values, columns[name]) for name, values in opposites.items()}
-    return pd.DataFrame(columns | turned)
+        if one in columns:
+            opposites |= {one: -columns[other], other: -columns[one]}
+    changed = {name: np.where(which, values, columns[name]) for name, values in opposites.items()}
+    return pd.DataFrame(columns | changed)
 
 
-def fit_native(trials: Trials, estimator: str = "DL") -> NetworkFit:
+def fit_native(trials: Trials, estimator: str = "DL", method: str = "iv") -> NetworkFit:
     """Fit both models in NumPy."""
-    model = NetworkModel.of(trials, estimator)
-    heterogeneity = Heterogeneity.of(estimator, model.tau2**0.5, model.q(), model.df)
-    models = {"common": model.estimates(0.0), "random": model.estimates()}
-    return assemble(trials, "native", __version__, models, heterogeneity)
+    model = model_for(trials, method, estimator)
+    common, random = model.common, model.random
+    heterogeneity = Heterogeneity.of(estimator, random.tau2**0.5, common.fit.q, common.problem.df)
+    models = {"common": common.estimates, "random": random.estimates}
+    fit = assemble(trials, "native", __version__, models, heterogeneity)
+    if method == "iv":
+        return fit
+    working = {
+        name: trials.contrasts.assign(
+            effect=own.problem.contrasts.effect, se=own.problem.contrasts.se
+        )
+        for name, own in (("common", common), ("random", random))
+    }
+    table = pd.concat(working, names=["model"]).reset_index("model").reset_index(drop=True)
+    return replace(fit, method=method, working=table)
+
+
+class Fitted(NamedTuple):
+    """A network's fit and, beside a penalised one, any fit by inverse variance."""
+
+    fit: NetworkFit
+    inverse_variance: NetworkFit | None = None
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The options that ask for these fits."""
+        fit = self.fit
+        return {
+            "engine": (self.inverse_variance or fit).engine,
+            "estimator": fit.heterogeneity.estimator,
+            "method": fit.method,
+            "interval": fit.interval,
+        }
 
 
 def assemble(

@@ -81,7 +81,7 @@ def pair_variances(covariance: Floats) -> Floats:
 def differences(values: Floats) -> Floats:
     """First minus second (..., p), for every pair of the values (..., k)."""
     first, second = pairs(values.shape[-1])
-    return values[..., first] - values[..., second]
+    return values.take(first, axis=-1) - values.take(second, axis=-1)
 
 
 def arm_precision(block: Block, tau2: float) -> Floats:
@@ -123,8 +123,18 @@ def fit(blocks: list[Block], size: int, tau2: float) -> Fit:
         totals += np.bincount(block.arms.ravel(), weighted.ravel(), size)
     effects = covariance @ totals
     residuals = [block.effect - differences(effects[block.arms]) for block in blocks]
+    return Fit(effects, covariance, q_of(precisions, residuals), precisions, residuals)
+
+
+def q_of(precisions: list[Floats], residuals: list[Floats]) -> float:
+    """Cochran's Q."""
     q = sum((pair_weights(p) * r**2).sum() for p, r in zip(precisions, residuals, strict=True))
-    return Fit(effects, covariance, max(float(q), 0.0), precisions, residuals)
+    return max(float(q), 0.0)
+
+
+def log_determinant(matrices: Floats) -> float:
+    """Of matrices (..., k, k) with the constants as null space, summed, up to a constant."""
+    return float(np.linalg.slogdet(matrices[..., 1:, 1:])[1].sum())
 
 
 def adjusted_errors(contrasts: Contrasts) -> Floats:

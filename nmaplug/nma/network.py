@@ -1,19 +1,22 @@
 """A network meta-analysis of one outcome."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from nmaplug.core.errors import InputError
-from nmaplug.core.numbers import number
 from nmaplug.core.parts import Result, Shortcut, digest
 from nmaplug.core.scale import Scale
 from nmaplug.core.text import aligned, paragraphs, plural
 from nmaplug.core.trials import Trials
+from nmaplug.nma import printing
+from nmaplug.nma.checks import SmallStudies, TIntervals, assess_small_studies, t_intervals
 from nmaplug.nma.consistency import Consistency, assess_consistency
 from nmaplug.nma.description import Description, describe
-from nmaplug.nma.fit import Heterogeneity, NetworkFit
+from nmaplug.nma.fit import Fitted, Heterogeneity, NetworkFit
+from nmaplug.nma.regression import Regression, RegressionPlan
 from nmaplug.nma.scores import Scores, score
 from nmaplug.spec.options import NetworkSettings
 from nmaplug.spec.words import how
@@ -26,7 +29,10 @@ class Network(Result):
     """The effects of treatments, the evidence behind them, and how well it agrees.
 
     Attributes:
+        inverse_variance: Beside a penalised fit, if the studies with a ratio form a network.
         scores: None if the direction of the outcome was not given.
+        small_studies: None if too few studies hold the reference.
+        t_intervals: Only where τ is above 0 and has few degrees of freedom.
     """
 
     settings: NetworkSettings
@@ -34,7 +40,11 @@ class Network(Result):
     fit: NetworkFit
     description: Description
     consistency: Consistency
+    inverse_variance: NetworkFit | None = None
     scores: Scores | None = None
+    small_studies: SmallStudies | None = None
+    t_intervals: TIntervals | None = None
+    regression: Regression | None = None
 
     estimates = Shortcut[pd.DataFrame]("fit")
     pscores = Shortcut[pd.DataFrame]("fit")
@@ -43,8 +53,30 @@ class Network(Result):
     engine_version = Shortcut[str]("fit")
 
     def bases(self) -> dict[str, str]:
-        of_trials = dict.fromkeys(["fit", "description"], self.trials.digest)
-        return of_trials | dict.fromkeys(["consistency", "scores"], self.estimates_digest)
+        of_trials = dict.fromkeys(["fit", "inverse_variance", "description"], self.trials.digest)
+        of_fit = ["consistency", "scores", "small_studies", "t_intervals", "regression"]
+        return of_trials | dict.fromkeys(of_fit, self.estimates_digest)
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        """Those that every network has room for, by name."""
+        return {name: getattr(self, name) for name in ("trials", *Network.bases(self))}
+
+    @property
+    def fitted(self) -> Fitted:
+        return Fitted(self.fit, self.inverse_variance)
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale.of(self.trials, self.fit.level)
+
+    @property
+    def unbeaten(self) -> tuple[str, ...]:
+        """The treatments that no other is significantly better than, highest P-score first."""
+        order = self.metrics["treatment"]
+        return tuple(
+            order[self.fit.rank_limits(self.settings.better)["lower"][order].to_numpy() == 1]
+        )
 
     @property
     def estimates_digest(self) -> str:
@@ -72,28 +104,47 @@ class Network(Result):
         return paragraphs(*self._findings(), (f"Note: {note}" for note in self.notes))
 
     def _findings(self) -> list[str]:
-        trials, better = self.trials, self.settings.better
+        trials, better, reference = self.trials, self.settings.better, self.reference
         opening = [
             f"{trials.source.name}: {plural(len(trials.studies), 'study')} of "
             f"{len(trials.treatments)} treatments; {trials.measure.name}"
             + (f", {better} is better." if better else "."),
-            f"Network fitted by the {self.engine} engine, version {self.engine_version}.",
+            printing.engine_line(self.fit),
             str(self.heterogeneity),
             str(self.consistency),
+            printing.small_studies_line(self.small_studies, reference)
+            if self.small_studies
+            else "",
         ]
-        return ["\n".join(opening), self._effects_table()]
-
-    def _effects_table(self) -> str:
-        scale, rows = Scale.of(self.trials), self.fit.against(self.reference, self.settings.better)
-        names = [*rows["treatment1"], self.reference]
-        columns = {"Treatment": names, scale.heading: [*scale.intervals(rows), "reference"]}
-        if self.heterogeneity.df:
-            limits = map(scale.limits, rows["predict_lower"], rows["predict_upper"])
-            columns["95% prediction"] = [*limits, ""]
+        columns = {heading: [*cells, ""] for heading, cells in self.effect_columns().items()}
+        columns["Treatment"][-1], columns[self.scale.heading][-1] = reference, "reference"
         if self.scores:
-            pscores = self.metrics.set_index("treatment")["pscore_random"]
-            columns["P-score"] = list(map(number, pscores[names]))
-        return f"Random-effects estimates against {self.reference}\n{aligned(columns)}"
+            limits = self.fit.rank_limits(better).loc[columns["Treatment"]]
+            pscores = self.metrics.set_index("treatment")[f"pscore_{self.fit.main}"]
+            columns |= printing.rank_columns(limits, pscores, self.scale.level)
+        verdicts = [
+            printing.unbeaten_line(self.unbeaten, len(trials.treatments)) if better else "",
+            printing.t_line(self.t_intervals, self.heterogeneity.df) if self.t_intervals else "",
+        ]
+        return [
+            "\n".join(filter(None, opening)),
+            f"{self.fit.name.capitalize()} estimates against {reference}\n{aligned(columns)}",
+            "\n".join(filter(None, verdicts)),
+            printing.regression_text(self.regression, self.scale, reference)
+            if self.regression
+            else "",
+        ]
+
+    def effect_columns(self) -> dict[str, list[str]]:
+        """The effects against the reference, as text."""
+        return printing.effect_columns(
+            self.fit,
+            self.scale,
+            self.reference,
+            self.settings.better,
+            self.inverse_variance,
+            self.t_intervals,
+        )
 
 
 def require_direction(better: str | None) -> None:
@@ -106,25 +157,35 @@ def require_direction(better: str | None) -> None:
 
 def resolved(settings: AnySettings, trials: Trials) -> AnySettings:
     """The settings with the reference and the covariates as the data spell them."""
-    return settings.replace(
-        reference=trials.reference_named(settings.reference),
-        covariates=tuple(dict.fromkeys(map(trials.covariate_named, settings.covariates))),
+    if settings.effects_at and not settings.regress:
+        raise InputError(f"effects_at needs a regression, as in {how(regress=['NAME'])}.")
+    covariates, regress = (
+        tuple(dict.fromkeys(map(trials.covariate_named, names)))
+        for names in (settings.covariates, settings.regress)
     )
+    reference = trials.reference_named(settings.reference)
+    return settings.replace(reference=reference, covariates=covariates, regress=regress)
 
 
 def analyse_network(
     trials: Trials,
-    fit: NetworkFit,
+    fitted: Fitted,
     settings: NetworkSettings,
     limits: tuple[float, float] | None = None,
 ) -> Network:
     """All that follows from a fit. The `limits` of a range of equivalence add a P-score."""
-    used = settings.replace(engine=fit.engine, estimator=fit.heterogeneity.estimator)
+    fit, inverse_variance = fitted
+    settings = resolved(NetworkSettings.of(settings.values() | fitted.options), trials)
+    reference = trials.reference_named(settings.reference)
     return Network(
-        settings=NetworkSettings.of(resolved(used, trials).values()),
+        settings=settings,
         trials=trials,
         fit=fit,
-        description=describe(trials, settings.covariates),
-        consistency=assess_consistency(trials, fit),
+        inverse_variance=inverse_variance,
+        description=describe(trials, [*settings.covariates, *settings.regress]),
+        consistency=assess_consistency(trials, fit, reference),
+        small_studies=assess_small_studies(trials, fit, reference),
+        t_intervals=t_intervals(fit),
         scores=score(fit, settings, limits) if settings.better else None,
+        regression=RegressionPlan(trials, settings).fitted(fit) if settings.regress else None,
     )

@@ -54,7 +54,7 @@ def score(fit: NetworkFit, settings: NetworkSettings, limits: tuple[float, float
             "sucra": metrics.sucra(probabilities),
         }
     )
-    order = np.argsort(-pscores[:, 0].round(10), kind="stable")
+    order = np.argsort(-pscores[:, int(fit.main == "common")].round(10), kind="stable")
     table = table.iloc[order].reset_index(drop=True)
     ranks = pd.DataFrame(
         {

@@ -5,11 +5,10 @@ from enum import StrEnum
 
 import pandas as pd
 
+from nmaplug.nma.checks import FEW_STUDIES
 from nmaplug.nma.network import Network
 
 ALPHA = 0.05
-FEW_STUDIES = 10
-"""With fewer, a funnel plot shows very little."""
 
 
 class Finding(StrEnum):
@@ -45,9 +44,9 @@ class NetworkVerdicts:
 
     @property
     def splits(self) -> pd.DataFrame:
-        """Random-effects comparisons with direct and indirect evidence, and which `conflict`."""
+        """The comparisons with direct and indirect evidence, and which `conflict`."""
         rows = self.result.consistency.splits
-        rows = rows[(rows["model"] == "random") & rows["indirect"].notna()]
+        rows = rows[(rows["model"] == self.result.fit.main) & rows["indirect"].notna()]
         return rows.assign(conflict=rows["p_value"] < ALPHA)
 
     @property
@@ -62,6 +61,26 @@ class NetworkVerdicts:
             return Funnel.NOT_ASSESSABLE
         is_few = len(self.result.trials.studies) < FEW_STUDIES
         return Funnel.FEW_STUDIES if is_few else Funnel.INFORMATIVE
+
+    @property
+    def small_study_effects(self) -> Finding:
+        if self.result.small_studies is None:
+            return Finding.NOT_ASSESSABLE
+        is_found = self.result.small_studies.test["p_value"].iloc[0] < ALPHA
+        return Finding.FOUND if is_found else Finding.NOT_FOUND
+
+    @property
+    def small_studies_favour_the_reference(self) -> bool:
+        assert self.result.small_studies
+        is_higher = self.result.small_studies.test["estimate"].iloc[0] > 0
+        return bool(is_higher == (self.result.settings.better == "lower"))
+
+    @property
+    def effect_modifiers(self) -> dict[str, Finding]:
+        """For each covariate of the regression, whether the effects vary with it."""
+        assert self.result.regression
+        tests = self.result.regression.tests.set_index("covariate")["p_value"]
+        return {str(c): Finding.FOUND if p < ALPHA else Finding.NOT_FOUND for c, p in tests.items()}
 
     @property
     def conclusions(self) -> dict[str, Conclusion]:

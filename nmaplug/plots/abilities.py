@@ -7,6 +7,7 @@ from nmaplug.core.errors import InputError, listing
 from nmaplug.core.numbers import percent, ratio_interval
 from nmaplug.plots.rows import RowPlot
 from nmaplug.ranking.result import Ranking
+from nmaplug.ranking.reversals import reversal_sentence
 
 
 def plot_abilities(ranking: Ranking) -> Figure:
@@ -20,18 +21,19 @@ def ability_rows(ranking: Ranking) -> RowPlot:
     rows = ranking.abilities
     ratios = rows[["ratio_mean", "ratio_mean_lower", "ratio_mean_upper"]].to_numpy()
     estimate, lower, upper = np.log(np.maximum(ratios, 1e-300)).T
+    reversal = reversal_sentence(ranking.reversals()[:4])
     return RowPlot(
         rows=rows.assign(label=rows["treatment"], estimate=estimate, lower=lower, upper=upper),
         heading="Treatment",
         columns={
-            "Ratio (95% CI)": [ratio_interval(*row) for row in ratios],
+            f"Ratio ({ranking.ability_level} CI)": [ratio_interval(*row) for row in ratios],
             "Share": [percent(share, 1) for share in rows["share"]],
             "Rank": [str(rank) for rank in rows["rank"]],
         },
-        axis_label="Ability, as a ratio to the mean",
+        axis_label=". ".join(filter(None, ["Ability, as a ratio to the mean", reversal])),
         alt=(
-            f"Forest plot of the abilities of {len(rows)} treatments, led by "
-            f"{listing(ranking.hierarchy.leaders, most=5)}, with {rows['treatment'].iloc[-1]} last."
+            f"Forest plot of the abilities of {len(rows)} treatments, from "
+            f"{listing(ranking.hierarchy.leaders, most=5)} down to {rows['treatment'].iloc[-1]}."
         ),
         is_ratio=True,
         sides=("Less often preferred", "More often preferred"),

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from nmaplug.core import numbers
+from nmaplug.core.arrays import Floats
 
 # Ratios worth a tick, from fine to coarse. Each is used together with its reciprocal.
 RATIO_TICKS: tuple[list[float], ...] = (
@@ -22,6 +23,14 @@ RATIO_TICKS: tuple[list[float], ...] = (
 def effect_axis(axes: Axes, low: float, high: float, *, is_ratio: bool) -> None:
     """Run the x axis from `low` to `high`. Ratios are plotted as logs and labelled as ratios."""
     inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    axes.set_xticks(*effect_ticks(low, high, inches, is_ratio=is_ratio))
+    axes.set_xlim(low, high)
+
+
+def effect_ticks(
+    low: float, high: float, inches: float, *, is_ratio: bool
+) -> tuple[Floats, list[str]]:
+    """The places and labels of as many ticks as fit side by side along an axis of this length."""
     if is_ratio:
         least_gap = (high - low) * 0.36 / inches
         for ratios in RATIO_TICKS:
@@ -38,5 +47,4 @@ def effect_axis(axes: Axes, low: float, high: float, *, is_ratio: bool) -> None:
         ticks = np.round(locator.tick_values(low, high), 14)
         labels = [numbers.brief(tick) for tick in ticks]
     inside = np.flatnonzero((ticks >= low) & (ticks <= high))
-    axes.set_xticks(ticks[inside], [labels[k] for k in inside])
-    axes.set_xlim(low, high)
+    return ticks[inside], [labels[k] for k in inside]

@@ -2,13 +2,12 @@
 
 from matplotlib.figure import Figure
 
-from nmaplug.core.scale import Scale
 from nmaplug.nma.network import Network
 from nmaplug.plots.rows import RowPlot
 
 
 def plot_forest(result: Network, reference: str | None = None) -> Figure:
-    """Random-effects estimates against `reference`, with confidence and prediction intervals.
+    """Network estimates against `reference`, with confidence and prediction intervals.
 
     `result` may be a ranking. The reference is by default that of the analysis.
     """
@@ -16,7 +15,7 @@ def plot_forest(result: Network, reference: str | None = None) -> Figure:
 
 
 def forest_rows(network: Network, reference: str | None = None) -> RowPlot:
-    scale, better = Scale.of(network.trials), network.settings.better
+    scale, better = network.scale, network.settings.better
     reference = network.trials.reference_named(reference or network.reference)
     rows = network.fit.against(reference, better)
     columns = {scale.heading: scale.intervals(rows)}

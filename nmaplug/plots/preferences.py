@@ -37,7 +37,8 @@ def preference_pages(ranking: Ranking, hierarchy: Hierarchy) -> list[Figure]:
 
 
 def _listing(ranking: Ranking, hierarchy: Hierarchy) -> RowPlot:
-    scale, by_study = Scale.of(ranking.trials), hierarchy.evidence == "study"
+    by_study = hierarchy.evidence == "study"
+    scale = Scale.of(ranking.trials) if by_study else ranking.scale
     place = {name: k for k, name in enumerate(ranking.trials.treatments)}
     rows = hierarchy.preferences.sort_values(
         ["treatment1", "treatment2"], key=lambda names: names.map(place), kind="stable"

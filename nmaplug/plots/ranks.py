@@ -8,14 +8,14 @@ from matplotlib.ticker import MaxNLocator
 
 from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import InputError
-from nmaplug.core.numbers import chance, span
+from nmaplug.core.numbers import span
 from nmaplug.plots import style
 from nmaplug.plots.rows import Mark, RowPlot
 from nmaplug.ranking.result import Ranking
 
 
 def plot_ranks(ranking: Ranking) -> Figure:
-    """Each treatment's rank with its 95% interval, under bars for the probability of each rank."""
+    """Each rank and the interval for the true rank, under bars for the chance of each rank."""
     return rank_rows(ranking).figure()
 
 
@@ -24,6 +24,8 @@ def rank_rows(ranking: Ranking) -> RowPlot:
         why = ranking.hierarchy.obstacle or "Rank with robustness=True."
         raise InputError(f"There are no rank probabilities to draw. {why}")
     rows, size = ranking.uncertainty.intervals, len(ranking.uncertainty.intervals)
+    limits = ranking.fit.rank_limits(ranking.settings.better).loc[rows["treatment"]]
+    rows = rows.assign(lower=limits["lower"].to_numpy(), upper=limits["upper"].to_numpy())
     chances = ranking.uncertainty.probabilities.pivot(
         index="treatment", columns="rank", values="probability"
     )
@@ -46,15 +48,14 @@ def rank_rows(ranking: Ranking) -> RowPlot:
         rows=rows.assign(label=rows["treatment"], estimate=rows["rank"]),
         heading="Treatment",
         columns={
-            "Rank (95% interval)": [
+            f"Rank ({ranking.scale.level} interval)": [
                 f"{r.rank} ({span(str(r.lower), str(r.upper))})" for r in rows.itertuples()
             ],
-            "P(first)": list(map(chance, rows["p_first"])),
         },
         axis_label="Rank (1 is best)",
         alt=(
             f"Probabilities and intervals for the ranks of {size} treatments. The interval of the "
-            f"leader, {top['treatment']}, runs from {top['lower']} to {top['upper']}."
+            f"first, {top['treatment']}, runs from {top['lower']} to {top['upper']}."
         ),
         null=None,
         limits=(0.5, size + 0.5),

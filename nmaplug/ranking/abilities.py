@@ -1,6 +1,6 @@
 """Abilities on each scale of section 2.3.3, their ranks, and the tables that show them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -40,7 +40,11 @@ def shares(log_abilities: Floats) -> Floats:
 
 def leader_names(rank: Floats, treatments: Sequence[str]) -> list[str | None]:
     """For each row of ranks (B, T), those in first place; None where there is no hierarchy."""
-    return [" = ".join(compress(treatments, row)) or None for row in rank == 1]
+    patterns, pattern = np.unique(np.packbits(rank == 1, axis=1), axis=0, return_inverse=True)
+    names = [
+        " = ".join(compress(treatments, row)) or None for row in np.unpackbits(patterns, axis=1)
+    ]
+    return [names[k] for k in pattern]
 
 
 def standings(log_abilities: Floats, treatments: Sequence[str]) -> pd.DataFrame:
@@ -57,21 +61,31 @@ def standings(log_abilities: Floats, treatments: Sequence[str]) -> pd.DataFrame:
 
 
 def ability_table(
-    treatments: Sequence[str], log_ability: Floats, covariance: Floats, reference: int
+    treatments: Sequence[str],
+    log_ability: Floats,
+    covariance: Floats,
+    reference: int,
+    draws: Floats | None = None,
+    level: float = 0.95,
 ) -> pd.DataFrame:
-    """Every scale with its Wald limits, best first. A share's limits are set on its logit."""
-    size = len(treatments)
-    others = softmax(np.where(np.eye(size, dtype=bool), -np.inf, log_ability), axis=1)
+    """Every scale with its limits, best first.
 
-    def with_limits(value: Floats, gradient: Floats) -> Floats:
-        se = np.sqrt(((gradient @ covariance) * gradient).sum(axis=1))
-        return np.array([value, value - Z95 * se, value + Z95 * se])
+    They are Wald's, on the log or a share's logit, or else the quantiles of `draws` (B, T).
+    """
+    size, own = len(treatments), np.eye(len(treatments))
+    others = softmax(np.where(own == 1, -np.inf, log_ability), axis=1)
 
-    own = np.eye(size)
-    centred = with_limits(log_ability, own)
-    logit = log_ability - np.log((1 - own) @ np.exp(log_ability))
-    share = expit(with_limits(logit, own - others))
-    versus = with_limits(log_ability - log_ability[reference], own - own[reference])
+    def with_limits(of: Callable[[Floats], Floats], gradient: Floats) -> Floats:
+        value = of(log_ability[None])[0]
+        if draws is None:
+            reach = Z95 * np.sqrt(((gradient @ covariance) * gradient).sum(axis=1))
+            return np.array([value, value - reach, value + reach])
+        lower, upper = np.quantile(of(draws), [(1 - level) / 2, (1 + level) / 2], axis=0)
+        return np.array([value, np.minimum(lower, value), np.maximum(upper, value)])
+
+    centred = with_limits(lambda x: x, own)
+    share = expit(with_limits(lambda x: x - np.log(np.exp(x) @ (1 - own)), own - others))
+    versus = with_limits(lambda x: x - x[:, [reference]], own - own[reference])
     with np.errstate(over="ignore"):
         scales = np.exp(centred), share, np.exp(versus), size * share
 
@@ -93,7 +107,10 @@ def no_abilities() -> pd.DataFrame:
     return ability_table(["", ""], np.zeros(2), np.eye(2), 0).iloc[:0]
 
 
-def hierarchy_of(preferences: Preferences, reference: str) -> Hierarchy:
+def hierarchy_of(
+    preferences: Preferences, reference: str, draws: Floats | None = None, level: float = 0.95
+) -> Hierarchy:
+    """Limits come from `draws` of the log-abilities, if there are any."""
     treatments, pairs, fit = preferences.treatments, preferences.pairs, preferences.fit
     log_ability, nu = fit.log_abilities[0], float(np.exp(fit.parameters[0, -1]))
     reason = obstacle(pairs, preferences.outcome, treatments, preferences.pseudo > 0)
@@ -107,5 +124,7 @@ def hierarchy_of(preferences: Preferences, reference: str) -> Hierarchy:
     if reason:
         return Hierarchy(*shown, no_abilities(), chances.iloc[:0], None, None, reason)
     covariance = davidson.covariance(pairs, preferences.outcome, fit.parameters[0])
-    abilities = ability_table(treatments, log_ability, covariance, treatments.index(reference))
+    abilities = ability_table(
+        treatments, log_ability, covariance, treatments.index(reference), draws, level
+    )
     return Hierarchy(*shown, abilities, chances, nu, float(fit.loglik[0]), None)

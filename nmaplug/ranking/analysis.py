@@ -7,20 +7,19 @@ from dataclasses import replace
 from nmaplug.core.errors import InputError
 from nmaplug.core.result import Note
 from nmaplug.core.trials import Trials
-from nmaplug.nma.fit import NetworkFit
+from nmaplug.nma.fit import Fitted
 from nmaplug.nma.network import analyse_network, resolved
 from nmaplug.ranking.abilities import hierarchy_of
+from nmaplug.ranking.at_values import hierarchies_at
 from nmaplug.ranking.criterion import Criterion, RangeRule
-from nmaplug.ranking.existence import obstacle
+from nmaplug.ranking.existence import EXISTS, obstacle
 from nmaplug.ranking.fragility import assess_fragility
 from nmaplug.ranking.mcid_path import MOST_ROWS, trace_path
 from nmaplug.ranking.outcomes import TIE
 from nmaplug.ranking.preferences import Preferences, preferences_from
 from nmaplug.ranking.result import Ranking
-from nmaplug.ranking.uncertainty import assess_uncertainty
+from nmaplug.ranking.uncertainty import LEAST_PENALTY, ability_draws, assess_uncertainty
 from nmaplug.spec.options import RankSettings
-
-LEAST_PENALTY = 1e-4
 
 
 def with_criterion(settings: RankSettings, criterion: Criterion, trials: Trials) -> RankSettings:
@@ -40,12 +39,12 @@ def with_criterion(settings: RankSettings, criterion: Criterion, trials: Trials)
 
 
 def analyse_ranking(
-    trials: Trials, fit: NetworkFit, criterion: Criterion, settings: RankSettings
+    trials: Trials, fitted: Fitted, criterion: Criterion, settings: RankSettings
 ) -> Ranking:
-    settings, measure = with_criterion(settings, criterion, trials), trials.measure
-    network = analyse_network(trials, fit, settings, criterion.limits(measure))
-    main, other = (
-        preferences_from(
+    settings, measure, fit = with_criterion(settings, criterion, trials), trials.measure, fitted.fit
+    network = analyse_network(trials, fitted, settings, criterion.limits(measure))
+    preferences = {
+        kind: preferences_from(
             trials,
             fit,
             kind,
@@ -53,30 +52,40 @@ def analyse_ranking(
             settings.multiarm,
             settings.pseudo,
         )
-        for kind in (settings.evidence, "network" if settings.evidence == "study" else "study")
-    )
-    hierarchy = hierarchy_of(main, network.reference)
+        for kind in ("network", "study")
+    }
+    exists = {kind: own.fit.status[0] == EXISTS for kind, own in preferences.items()}
+    draws = ability_draws(preferences["network"], settings.seed) if exists["network"] else None
+    hierarchies = {
+        "network": hierarchy_of(preferences["network"], network.reference, draws, fit.level),
+        "study": hierarchy_of(preferences["study"], network.reference),
+    }
+    main, hierarchy = preferences[settings.evidence], hierarchies.pop(settings.evidence)
     notes = [*criterion.notes(measure), *_cautions(main, settings)]
 
-    path = None
+    path = fragility = uncertainty = at_values = None
     if settings.robustness and isinstance(main.rule, RangeRule):
         path = trace_path(main, main.rule, measure)
         if path is None:
             text = f"The MCID path is left out, as its table would exceed {MOST_ROWS:,} rows."
             notes.append(Note("caution", text))
-    probe = settings.robustness and hierarchy.obstacle is None
+    if settings.robustness and exists[settings.evidence]:
+        if draws is None or settings.evidence == "study":
+            draws = ability_draws(main, settings.seed)
+        uncertainty = assess_uncertainty(main, draws, fit.rank_limits(settings.better))
+        fragility = assess_fragility(main, network)
+    if network.regression:
+        rule = preferences["network"].rule
+        at_values = hierarchies_at(network, network.regression, rule, settings.pseudo)
     return Ranking(
-        settings=settings.replace(engine=fit.engine, estimator=fit.heterogeneity.estimator),
-        trials=trials,
-        fit=fit,
-        description=network.description,
-        consistency=network.consistency,
-        scores=network.scores,
+        settings=settings.replace(**fitted.options),
+        **network.parts,
         hierarchy=replace(hierarchy, notes=tuple(notes)),
-        other_hierarchy=hierarchy_of(other, network.reference),
+        other_hierarchy=hierarchies.popitem()[1],
         mcid_path=path,
-        fragility=assess_fragility(main, network) if probe else None,
-        uncertainty=assess_uncertainty(main, settings.seed) if probe else None,
+        fragility=fragility,
+        uncertainty=uncertainty,
+        hierarchies_at=at_values,
     )
 
 
@@ -107,9 +116,3 @@ def _cautions(preferences: Preferences, settings: RankSettings) -> Iterator[Note
     infinite = obstacle(preferences.pairs, outcome, preferences.treatments, penalised=False)
     if infinite and settings.pseudo > 0:
         yield Note("caution", f"{infinite} The penalty decides the scale of the abilities.")
-    if preferences.evidence == "network":
-        yield Note(
-            "caution",
-            "Network estimates are correlated, so the standard errors of these abilities are "
-            "nominal. The rank intervals allow for the correlation.",
-        )

@@ -92,12 +92,16 @@ class Criterion:
 
 
 class RangeRule(NamedTuple):
-    """Equations 1 to 3, for a range of equivalence from `low` to `high`."""
+    """Equations 1 to 3, for a range of equivalence from `low` to `high`.
+
+    An interval reaches `quantile` standard errors to each side.
+    """
 
     low: float
     high: float
     name: str
     sign: int
+    quantile: float | Floats = Z95
 
     def thresholds(self, se: Floats) -> tuple[Floats, Floats]:
         """An effect is a preference below the first or above the second.
@@ -106,7 +110,8 @@ class RangeRule(NamedTuple):
         limit of the range (relaxed).
         """
         floor, ceiling = (self.low, self.high) if self.name == "relaxed" else (0.0, 0.0)
-        return np.minimum(self.low, ceiling - Z95 * se), np.maximum(self.high, floor + Z95 * se)
+        reach = self.quantile * se
+        return np.minimum(self.low, ceiling - reach), np.maximum(self.high, floor + reach)
 
     def outcomes(self, effect: Floats, se: Floats) -> Outcomes:
         below, above = self.thresholds(se)
@@ -120,10 +125,13 @@ class FunctionRule(NamedTuple):
     function: OwnRule
     sign: int
     name: str = "custom"
+    quantile: float | Floats = Z95
 
     def outcomes(self, effect: Floats, se: Floats) -> Outcomes:
         judge = np.frompyfunc(self.function, 3, 1)
-        verdicts = np.asarray(judge(effect, effect - Z95 * se, effect + Z95 * se))
+        verdicts = np.asarray(
+            judge(effect, effect - self.quantile * se, effect + self.quantile * se)
+        )
         for verdict in verdicts.flat:
             if isinstance(verdict, bool | np.bool_) or verdict not in (-1, 0, 1):
                 raise InputError(

@@ -44,15 +44,16 @@ class Fits(NamedTuple):
 
 
 def fit(pairs: Pairs, outcomes: Outcomes, pseudo: float, start: Floats | None = None) -> Fits:
-    """Fit outcomes shaped (M,) or (B, M). `start` holds the parameters of a similar fit."""
+    """Fit outcomes shaped (M,) or (B, M). `start` holds similar parameters, for all or for each."""
     batch = np.ascontiguousarray(np.atleast_2d(outcomes))
-    start = np.full(pairs.size + 1, np.nan) if start is None else start
+    shape = len(batch), pairs.size + 1
+    starts = np.full(shape, np.nan if start is None else start)
     fits = Fits(
-        np.full((len(batch), pairs.size + 1), np.nan),
+        np.full(shape, np.nan),
         np.full(len(batch), np.nan),
         np.empty(len(batch), np.int64),
     )
-    _fit_each(pairs, batch, float(pseudo), start, fits)
+    _fit_each(pairs, batch, float(pseudo), starts, fits)
     return fits
 
 
@@ -184,9 +185,9 @@ def _log_likelihood(pairs: Pairs, outcome: Outcomes, parameters: Floats) -> floa
 
 
 @compiled
-def _fit_each(pairs: Pairs, outcomes: Outcomes, pseudo: float, start: Floats, fits: Fits) -> None:
+def _fit_each(pairs: Pairs, outcomes: Outcomes, pseudo: float, starts: Floats, fits: Fits) -> None:
     for b in range(len(outcomes)):
         fits.status[b] = status(pairs, outcomes[b], pseudo > 0)
         if pseudo > 0 or fits.status[b] == EXISTS:
-            _maximise(pairs, outcomes[b], pseudo, start, fits.parameters[b])
+            _maximise(pairs, outcomes[b], pseudo, starts[b], fits.parameters[b])
             fits.loglik[b] = _log_likelihood(pairs, outcomes[b], fits.parameters[b])

@@ -19,7 +19,8 @@ class Hierarchy(Part):
         preferences: `study, treatment1, treatment2, effect, se, lower, upper, outcome`.
         abilities: Best first, and empty if there is no hierarchy. Equal abilities share a rank.
             `treatment, rank`; `log_ability, se, lower, upper`; and `ability`, `share`,
-            `ratio_reference` and `ratio_mean`, each with a `_lower` and an `_upper` column.
+            `ratio_reference` and `ratio_mean`, each with a `_lower` and an `_upper` column. On
+            network evidence `se` is nominal, and the limits come from joint draws.
         pair_probabilities: `treatment1, treatment2, p_win, p_tie, p_loss`, for `treatment1`.
         nu: The prevalence of ties; 0 if there is none.
         obstacle: Why there is no hierarchy, as a sentence. None if there is one.
@@ -86,21 +87,29 @@ class Fragility(Part):
 
 @dataclass(frozen=True, eq=False)
 class RankUncertainty(Part):
-    """How uncertain the ranks of the abilities are.
+    """How uncertain the ranks are.
 
     Attributes:
-        probabilities: `treatment, rank, probability`.
-        intervals: `treatment, rank, lower, upper, p_first`, best first, with 95% limits.
+        probabilities: `treatment, rank, probability`, for the abilities.
+        intervals: `treatment, rank, lower, upper, p_first`, best first. `rank` and `p_first` are
+            those of the ability, and the limits those of the rank of the true effect.
     """
 
     probabilities: pd.DataFrame
     intervals: pd.DataFrame
     draws: int
 
-    @property
-    def contenders(self) -> list[str]:
-        """The treatments whose rank interval includes first place."""
-        return list(self.intervals.loc[self.intervals["lower"] == 1, "treatment"])
+
+@dataclass(frozen=True, eq=False)
+class HierarchiesAt(Part):
+    """The hierarchy of the regression's estimates, at each value of the covariates.
+
+    Attributes:
+        standings: `at, treatment, rank, share, lower, upper`, best first. The limits are those of
+            the true effect's rank. Rank and share are missing where there is no hierarchy.
+    """
+
+    standings: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)

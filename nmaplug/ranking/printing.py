@@ -1,14 +1,11 @@
 """A hierarchy as plain text, for a terminal or a notebook."""
 
 import math
-from collections.abc import Sequence
-
-import pandas as pd
 
 from nmaplug.core.errors import listing
-from nmaplug.core.numbers import chance, number, percent, span
+from nmaplug.core.numbers import interval
 from nmaplug.core.text import aligned, plural
-from nmaplug.ranking.parts import Fragility, Hierarchy, McidPath, RankUncertainty
+from nmaplug.ranking.parts import Fragility, HierarchiesAt, Hierarchy, McidPath
 from nmaplug.spec.options import RankSettings
 
 
@@ -25,46 +22,38 @@ def preferences_line(hierarchy: Hierarchy, settings: RankSettings) -> str:
     )
 
 
-def hierarchy_table(
-    hierarchy: Hierarchy, uncertainty: RankUncertainty | None, metrics: pd.DataFrame
-) -> str:
+def hierarchy_table(hierarchy: Hierarchy, level: str) -> str:
     rows = hierarchy.abilities
-    columns: dict[str, Sequence[object]] = {
-        "Treatment": list(rows["treatment"]),
-        "Rank": list(rows["rank"]),
-    }
-    if uncertainty:
-        limits = uncertainty.intervals.itertuples()
-        columns["95% ranks"] = [span(str(row.lower), str(row.upper)) for row in limits]
-    columns["Share"] = [percent(share, 1) for share in rows["share"]]
-    columns["Log-ability (SE)"] = [
-        f"{number(row.log_ability)} ({number(row.se)})" for row in rows.itertuples()
-    ]
-    best = metrics.set_index("treatment")["p_best"]
-    return aligned(columns | {"P(best)": list(map(chance, best[rows["treatment"]]))})
+    shares = 100 * rows[["share", "share_lower", "share_upper"]].to_numpy()
+    return aligned(
+        {
+            "Treatment": list(rows["treatment"]),
+            "Rank": list(rows["rank"]),
+            f"Share of ability, % ({level} CI)": [
+                interval(share, lower, upper, 1) for share, lower, upper in shares
+            ],
+        }
+    )
+
+
+def orders_at(hierarchies: HierarchiesAt) -> str:
+    lines = ["The hierarchy at each value of the regression:"]
+    for at, rows in hierarchies.standings.groupby("at", sort=False):
+        order = " > ".join(rows.dropna().groupby("rank")["treatment"].agg(" = ".join))
+        lines.append(f"  {at}: {order or 'none'}")
+    return "\n".join(lines)
 
 
 def firmness(
-    hierarchy: Hierarchy,
-    uncertainty: RankUncertainty | None,
-    path: McidPath | None,
-    fragility: Fragility | None,
+    hierarchy: Hierarchy, leader: str | None, path: McidPath | None, fragility: Fragility | None
 ) -> str:
-    """Who leads, and how firmly, in a sentence or two."""
-    if hierarchy.obstacle:
-        return f"There is no hierarchy. {hierarchy.obstacle}"
-    leaders = hierarchy.leaders
-    alone = len(leaders) == 1
+    """Whether there is a leader, and how firm first place is, in a sentence or two."""
+    first = listing(hierarchy.leaders, most=8)
     text = (
-        f"The leader is {leaders[0]}" if alone else f"First place is shared by {listing(leaders)}"
+        f"The leader is {leader}."
+        if leader
+        else f"No leader: the evidence does not separate first place ({first}) from the rest."
     )
-    if uncertainty and alone:
-        top = uncertainty.intervals.iloc[0]
-        worst = f"could be as low as {top['upper']} of {len(hierarchy.abilities)}"
-        text += (
-            f": it is first with probability {chance(top['p_first'])}, and its rank "
-            f"{worst if top['upper'] > 1 else 'is 1 with 95% confidence'}"
-        )
     clauses = []
     if path:
         low, high = path.leader_holds
@@ -73,8 +62,8 @@ def firmness(
     if fragility:
         changes = fragility.leave_one_out["leader_changes"]
         clauses.append(
-            f"is lost in {changes.sum()} of {len(changes)} analyses that leave out one study"
+            f"changes in {changes.sum()} of {len(changes)} analyses that leave out one study"
             if changes.any()
             else "survives leaving out any one study"
         )
-    return f"{text}." + (f" That lead {', and '.join(clauses)}." if clauses else "")
+    return text + (f" First place {', and '.join(clauses)}." if clauses else "")

@@ -8,18 +8,31 @@ import pandas as pd
 
 from nmaplug.core.parts import Shortcut, digest
 from nmaplug.core.trials import Trials
+from nmaplug.nma.fit import NetworkFit
 from nmaplug.nma.network import Network
 from nmaplug.ranking import printing
-from nmaplug.ranking.parts import Fragility, Hierarchy, McidPath, RankUncertainty, Tree
+from nmaplug.ranking.parts import (
+    Fragility,
+    HierarchiesAt,
+    Hierarchy,
+    McidPath,
+    RankUncertainty,
+    Tree,
+)
+from nmaplug.ranking.reversals import reversal_sentence, reversals
 from nmaplug.spec.options import NetworkSettings, RankSettings
 
 
 class StudyResults(NamedTuple):
-    """All that a tree is grown from. `outcomes` are those of the trials' contrasts, in words."""
+    """All that a tree is grown from. `outcomes` are those of the trials' contrasts, in words.
+
+    The `fit` only says how a subgroup is pooled, to check its hierarchy against.
+    """
 
     trials: Trials
     outcomes: "pd.Series[str]"
     settings: RankSettings
+    fit: NetworkFit
 
     @property
     def digest(self) -> str:
@@ -37,6 +50,7 @@ class Ranking(Network):
         mcid_path: None under a user's own criterion, or if robustness was not asked for.
         fragility: None if there is no hierarchy, or if robustness was not asked for.
         uncertainty: Likewise.
+        hierarchies_at: Where there is a regression.
     """
 
     settings: RankSettings
@@ -45,6 +59,7 @@ class Ranking(Network):
     mcid_path: McidPath | None = None
     fragility: Fragility | None = None
     uncertainty: RankUncertainty | None = None
+    hierarchies_at: HierarchiesAt | None = None
     tree: Tree | None = None
 
     preferences = Shortcut[pd.DataFrame]("hierarchy")
@@ -55,7 +70,7 @@ class Ranking(Network):
         judged = digest(estimates, self.preferences["outcome"].to_frame(), self.settings.pseudo)
         return (
             super().bases()
-            | dict.fromkeys(["hierarchy", "other_hierarchy"], estimates)
+            | dict.fromkeys(["hierarchy", "other_hierarchy", "hierarchies_at"], estimates)
             | dict.fromkeys(["mcid_path", "fragility", "uncertainty"], judged)
             | {"tree": self.study_results.digest}
         )
@@ -63,7 +78,7 @@ class Ranking(Network):
     @property
     def study_results(self) -> StudyResults:
         outcomes = self.hierarchy_from("study").preferences["outcome"]
-        return StudyResults(self.trials, outcomes, self.settings)
+        return StudyResults(self.trials, outcomes, self.settings, self.fit)
 
     def hierarchy_from(self, evidence: str) -> Hierarchy:
         return self.hierarchy if self.hierarchy.evidence == evidence else self.other_hierarchy
@@ -71,15 +86,27 @@ class Ranking(Network):
     @cached_property
     def network(self) -> Network:
         """The network meta-analysis without the hierarchy."""
-        return Network(
-            settings=NetworkSettings.of(self.settings.values()),
-            trials=self.trials,
-            fit=self.fit,
-            description=self.description,
-            consistency=self.consistency,
-            scores=self.scores,
-            versions=self.versions,
+        settings = NetworkSettings.of(self.settings.values())
+        return Network(settings=settings, versions=self.versions, **self.parts)
+
+    def reversals(self, hierarchy: Hierarchy | None = None) -> list[tuple[str, str]]:
+        """Each significantly better treatment with one that a hierarchy ranks above it."""
+        names, fit = self.trials.treatments, self.fit
+        rank = (hierarchy or self.hierarchy).abilities.set_index("treatment")["rank"].reindex(names)
+        return reversals(
+            names, rank.to_numpy(float), fit.arrays(), fit.quantile, self.settings.better
         )
+
+    @property
+    def reversal(self) -> str:
+        """Any reversals of the main hierarchy, in a sentence."""
+        return reversal_sentence(self.reversals())
+
+    @property
+    def leader(self) -> str | None:
+        """The treatment in first place, if it is significantly better than every other."""
+        is_separated = len(self.unbeaten) == 1 and self.hierarchy.leaders == self.unbeaten
+        return self.unbeaten[0] if is_separated else None
 
     @property
     def options(self) -> dict[str, Any]:
@@ -92,13 +119,24 @@ class Ranking(Network):
         return values
 
     def _findings(self) -> list[str]:
-        hierarchy, uncertainty = self.hierarchy, self.uncertainty
+        hierarchy, at_values = self.hierarchy, self.hierarchies_at
         lines = [printing.preferences_line(hierarchy, self.settings)]
-        if hierarchy.obstacle is None:
-            lines.append(printing.hierarchy_table(hierarchy, uncertainty, self.metrics))
+        if hierarchy.obstacle:
+            verdict = f"There is no hierarchy. {hierarchy.obstacle}"
+        else:
+            lines.append(printing.hierarchy_table(hierarchy, self.ability_level))
+            verdict = self.reversal or printing.firmness(
+                hierarchy, self.leader, self.mcid_path, self.fragility
+            )
         return [
             *super()._findings(),
             "\n".join(lines),
-            printing.firmness(hierarchy, uncertainty, self.mcid_path, self.fragility),
+            verdict,
+            printing.orders_at(at_values) if at_values else "",
             self.tree.outline() if self.tree else "",
         ]
+
+    @property
+    def ability_level(self) -> str:
+        """The confidence of the abilities' limits, as text."""
+        return self.scale.level if self.hierarchy.evidence == "network" else "95%"

@@ -10,6 +10,7 @@ from nmaplug.ranking.result import Ranking
 
 class Lead(StrEnum):
     NOT_ASSESSED = "not assessed"
+    CONTRADICTED = "contradicted"
     OPEN = "open"
     RESTS_ON_SINGLE_STUDIES = "rests on single studies"
     WELL_SUPPORTED = "well supported"
@@ -29,11 +30,12 @@ class RankingVerdicts(NetworkVerdicts):
 
     @property
     def lead(self) -> Lead:
-        uncertainty, fragility = self.result.uncertainty, self.result.fragility
-        if uncertainty is None or fragility is None:
-            return Lead.NOT_ASSESSED
-        if len(uncertainty.contenders) > 1:
+        if self.result.reversals():
+            return Lead.CONTRADICTED
+        if self.result.leader is None:
             return Lead.OPEN
+        if (fragility := self.result.fragility) is None:
+            return Lead.NOT_ASSESSED
         is_fragile = fragility.leave_one_out["leader_changes"].any()
         return Lead.RESTS_ON_SINGLE_STUDIES if is_fragile else Lead.WELL_SUPPORTED
 

@@ -50,7 +50,7 @@ def request_for(trials: Trials, estimator: str) -> Request:
         arguments["arms"] = _arms(trials)
     if estimator != "DL":
         # netmeta's own likelihood estimates ignore or mishandle multi-arm studies.
-        arguments["tau"] = NetworkModel.of(trials, estimator).tau2 ** 0.5
+        arguments["tau"] = NetworkModel.of(trials, estimator).random.tau2 ** 0.5
     return "fit_network", arguments
 
 

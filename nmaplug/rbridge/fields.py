@@ -8,7 +8,8 @@ import numpy as np
 from nmaplug.core.trials import Trials
 from nmaplug.nma import gls
 from nmaplug.nma.fit import Heterogeneity
-from nmaplug.nma.model import Estimates, NetworkModel
+from nmaplug.nma.model import Estimates
+from nmaplug.nma.squares import NetworkSquares
 
 Fields: TypeAlias = dict[str, Any]
 """The components of a netmeta object, each as a list. Matrices run column by column."""
@@ -32,8 +33,8 @@ def heterogeneity_in(fields: Fields, estimator: str, unit: float) -> Heterogenei
 
 def discrepancy(trials: Trials, models: dict[str, Estimates], tau2: float) -> float:
     """How far estimates are from least squares on the trials' contrasts, in standard errors."""
-    model, gaps = NetworkModel.of(trials), []
+    problem, gaps = NetworkSquares(trials.coded, len(trials.treatments)), []
     for name, variance in (("common", 0.0), ("random", tau2)):
-        exact = model.estimates(variance)
+        exact = Estimates.of(problem.fit(variance))
         gaps.append(np.abs(np.subtract(models[name], exact)) / exact.se)
     return float(np.nan_to_num(gaps, nan=np.inf).max())

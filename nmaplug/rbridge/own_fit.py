@@ -44,7 +44,11 @@ def read_own_fit(fit: Any, measure: str | None, order: Sequence[str]) -> tuple[T
     columns = {"study": "studlab", "effect": "TE", "se": "seTE"}
     trials = read_trials(_contrasts(fields), stated or measure, columns=columns, order=order)
     digest = sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
-    trials = replace(trials, source=Source(name, digest, {"order": list(order)} if order else {}))
+    trials = replace(
+        trials,
+        as_reported=True,
+        source=Source(name, digest, {"order": list(order)} if order else {}),
+    )
     theirs = [" ".join(label.split()) for label in fields["trts"]]
     if sorted(theirs) != sorted(trials.treatments):
         raise refuse("some treatments differ only in case or spaces. Make them one, and refit.")
@@ -102,7 +106,7 @@ def _doubts_about_tau(trials: Trials, heterogeneity: Heterogeneity) -> list[Note
     estimator, tau = heterogeneity.estimator, heterogeneity.tau
     if estimator not in ESTIMATORS or tau is None:
         return []
-    exact = NetworkModel.of(trials, estimator).tau2 ** 0.5
+    exact = NetworkModel.of(trials, estimator).random.tau2 ** 0.5
     if math.isclose(tau, exact, rel_tol=1e-3, abs_tol=0.02 * trials.coded.se.min()):
         return []
     text = (

@@ -10,7 +10,7 @@ from nmaplug.nma.network import Network
 from nmaplug.ranking.result import Ranking
 from nmaplug.review.result import Review
 from nmaplug.spec.base import options_of
-from nmaplug.spec.options import GROUPS
+from nmaplug.spec.options import GROUPS, OF_FIT
 from nmaplug.spec.words import option_words
 
 
@@ -27,7 +27,7 @@ def command_for(result: Network | AccuracyFit | Review) -> str | None:
     if values.get("rule") == "custom" or source.name == "netmeta fit":
         return None
     if source.name.lower().endswith((".rds", ".json")):
-        del values["engine"], values["estimator"]
+        values = {name: value for name, value in values.items() if name not in OF_FIT}
     verb = "rank" if isinstance(result, Ranking) else "network"
     return _command(verb, source, {"measure": result.trials.measure.code} | values)
 

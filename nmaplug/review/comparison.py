@@ -13,8 +13,8 @@ from nmaplug.core.text import plural
 from nmaplug.core.trials import alphabetical
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
+from nmaplug.nma.printing import unbeaten_line
 from nmaplug.nma.verdicts import NetworkVerdicts
-from nmaplug.ranking.result import Ranking
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,11 @@ def compare(main: Network | AccuracyFit, other: Network | AccuracyFit) -> Compar
     findings = [_on_studies(set(studies_of(main)), set(studies_of(other)))]
     if isinstance(main, Network) and isinstance(other, Network):
         findings += _on_losses(main.trials.treatments, other.trials.treatments)
-        findings += [_on_conclusions(main, other), *_on_leaders(main, other)]
+        findings += [
+            *_on_method(main, other),
+            _on_conclusions(main, other),
+            *_on_leaders(main, other),
+        ]
     elif isinstance(main, AccuracyFit) and isinstance(other, AccuracyFit):
         findings += _on_losses(main.tests["label"], other.tests["label"])
         findings += _on_accuracy(main, other)
@@ -47,10 +51,6 @@ def studies_of(result: Network | AccuracyFit) -> tuple[str, ...]:
     if isinstance(result, Network):
         return result.trials.studies
     return tuple(result.data.counts["study"].unique())
-
-
-def leaders_of(result: Network | AccuracyFit) -> tuple[str, ...]:
-    return result.hierarchy.leaders if isinstance(result, Ranking) else ()
 
 
 def estimates_beside(results: Iterable[Network | AccuracyFit]) -> tuple[list[str], list[list[str]]]:
@@ -96,15 +96,16 @@ def _on_conclusions(main: Network, other: Network) -> str:
 
 
 def _on_leaders(main: Network, other: Network) -> list[str]:
-    if not isinstance(other, Ranking):
-        return []
-    if not (leaders := leaders_of(other)):
-        return ["There is no hierarchy."]
-    before = leaders_of(main)
-    if set(leaders) == set(before):
-        return [f"First place stays with {listing(leaders, most=6)}."]
-    earlier = f", in place of {listing(before, most=6)}" if before else ""
-    return [f"First place goes to {listing(leaders, most=6)}{earlier}."]
+    before, after = main.unbeaten, other.unbeaten
+    if set(before) == set(after):
+        names = listing(after, "or", most=8)
+        return [f"As in the main analysis, nothing is significantly better than {names}."]
+    return [unbeaten_line(after, len(other.trials.treatments))]
+
+
+def _on_method(main: Network, other: Network) -> list[str]:
+    names = {"iv": "inverse variance", "penalised": "the method for rare events"}
+    return [f"It uses {names[other.fit.method]}."] * (main.fit.method != other.fit.method)
 
 
 def _on_accuracy(main: AccuracyFit, other: AccuracyFit) -> list[str]:

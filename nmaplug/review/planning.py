@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.errors import InputError, NothingToPoolError
+from nmaplug.core.result import Note
 from nmaplug.core.trials import Trials
 from nmaplug.data.accuracy import accuracy_of
+from nmaplug.data.pooling import pooled_by
 from nmaplug.data.reading import table_of
 from nmaplug.data.trials import trials_of
 from nmaplug.nma.network import require_direction
@@ -24,6 +26,8 @@ from nmaplug.spec.base import options_of
 from nmaplug.spec.options import AccuracySettings, Reading, TrialReading
 from nmaplug.spec.review import CRITERIA, Input, Request, ReviewFile
 from nmaplug.spec.words import in_review_file
+
+REGRESSION = ("regress", "effects_at")
 
 
 class AccuracyPlan(NamedTuple):
@@ -135,16 +139,10 @@ def _plan(job: Job, main: Plan, sheets: _Sheets) -> Plan:
     if isinstance(rows, TrialRows):
         others = sheets.outcome_columns(rows.roles.table)
         trials = trials_of(rows, TrialReading.of(values), others)
-        if not is_main:
-            if not isinstance(main, TreatmentPlan):
-                return ""
-            reference = _reference_in(trials, str(main.settings.reference), values.get("merge", {}))
-            if reference is None:
-                return f"No study of the reference, {main.settings.reference}, is left."
-            values["reference"] = reference
-            if values.get("engine", "auto") == "auto":
-                values["engine"] = "native"
-        return TreatmentPlan.of(trials, values, ranks=not values.keys().isdisjoint(CRITERIA))
+        ranks = not values.keys().isdisjoint(CRITERIA)
+        if is_main:
+            return TreatmentPlan.of(trials, values, ranks)
+        return _beside(main, trials, job.request, ranks) if isinstance(main, TreatmentPlan) else ""
     if isinstance(rows, AccuracyRows):
         from nmaplug.dta.fit import resolved
 
@@ -154,6 +152,26 @@ def _plan(job: Job, main: Plan, sheets: _Sheets) -> Plan:
             values["positive"] = {t: way for t, way in values["positive"].items() if t in tests}
         return AccuracyPlan(data, resolved(AccuracySettings.of(values), data))
     return ""
+
+
+def _beside(main: TreatmentPlan, trials: Trials, request: Request, ranks: bool) -> Plan:
+    """A sensitivity analysis. It goes on without a regression that its studies cannot support."""
+    values = request.values
+    pooled = pooled_by(trials, values.get("method", "auto")).trials
+    reference = _reference_in(pooled, str(main.settings.reference), values.get("merge", {}))
+    if reference is None:
+        return f"No study of the reference, {main.settings.reference}, is left."
+    engine = values.get("engine", "auto")
+    values = values | {"reference": reference, "engine": "native" if engine == "auto" else engine}
+    try:
+        return TreatmentPlan.of(trials, values, ranks)
+    except InputError as error:
+        at_fault = {problem.option for problem in error.problems}
+        if not at_fault <= set(REGRESSION) - request.changes.keys():
+            raise
+        note = Note("caution", f"There is no regression. {error.problems[0].message}")
+    without = {key: value for key, value in values.items() if key not in REGRESSION}
+    return TreatmentPlan.of(replace(trials, notes=(*trials.notes, note)), without, ranks)
 
 
 def _reference_in(trials: Trials, reference: str, merge: dict[str, str]) -> str | None:

@@ -13,7 +13,8 @@ from nmaplug.core.result import Note, Source
 from nmaplug.core.text import aligned, in_blocks, paragraphs
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
-from nmaplug.review.comparison import Comparison, compare, estimates_beside, leaders_of, studies_of
+from nmaplug.ranking.result import Ranking
+from nmaplug.review.comparison import Comparison, compare, estimates_beside, studies_of
 from nmaplug.spec.base import unknown
 from nmaplug.spec.review import MAIN
 
@@ -25,9 +26,9 @@ ACCURACY |= {"label": "str", "converged": "bool"}
 ANALYSES = {
     **dict.fromkeys(["outcome", "analysis"], "str"),
     "studies": "Int64",
-    **dict.fromkeys(["measure", "reference", "engine"], "str"),
+    **dict.fromkeys(["measure", "reference", "method", "engine"], "str"),
     "tau": "float64",
-    **dict.fromkeys(["leader", "obstacle"], "str"),
+    **dict.fromkeys(["leader", "unbeaten", "obstacle"], "str"),
 }
 SENSITIVITY_ACROSS = 2
 
@@ -150,17 +151,18 @@ class Review(Result):
 
     @cached_property
     def analyses(self) -> pd.DataFrame:
-        """`outcome, analysis, studies, measure, reference, engine, tau, leader, obstacle`."""
+        """One row for each analysis, with its size, its method and which treatments lead."""
         rows = []
         for question in self.questions:
             for analysis in question.analyses:
                 row: dict[str, Any] = {"outcome": question.name, "analysis": analysis.name}
                 if (result := analysis.result) is not None:
                     row["studies"] = len(studies_of(result))
-                    row["leader"] = " = ".join(leaders_of(result)) or None
                 if isinstance(result, Network):
                     row |= {"measure": result.trials.measure.code, "reference": result.reference}
                     row |= {"engine": result.engine, "tau": result.heterogeneity.tau}
+                    row |= {"method": result.fit.method, "unbeaten": "; ".join(result.unbeaten)}
+                    row["leader"] = result.leader if isinstance(result, Ranking) else None
                 rows.append(row | {"obstacle": analysis.obstacle})
         return pd.DataFrame(rows, columns=list(ANALYSES)).astype(ANALYSES)
 

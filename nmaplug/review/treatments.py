@@ -9,8 +9,10 @@ from typing import Any
 
 from nmaplug.core.errors import InputError, Problem
 from nmaplug.core.trials import Trials
-from nmaplug.nma.fit import NetworkFit
+from nmaplug.data.pooling import pooled_by
+from nmaplug.nma.fit import Fitted
 from nmaplug.nma.network import Network, analyse_network, require_direction, resolved
+from nmaplug.nma.regression import RegressionPlan
 from nmaplug.spec.options import NetworkSettings, RankSettings, TreeSettings
 from nmaplug.spec.words import how
 
@@ -27,13 +29,17 @@ class TreatmentPlan:
     def of(cls, trials: Trials, values: Mapping[str, Any], ranks: bool) -> "TreatmentPlan":
         """Check the options against the data, so that no mistake waits for R."""
         settings = (RankSettings if ranks else NetworkSettings).of(values)
+        trials, method = pooled_by(trials, settings.method)
+        settings = settings.replace(method=method)
         plan = cls(trials, settings, TreeSettings.of(values if ranks else {}))
-        problems = []
+        problems: list[Problem] = []
         for option, check in plan._checks():
             try:
                 check()
             except InputError as error:
-                problems += [replace(problem, option=option) for problem in error.problems]
+                said = {problem.message for problem in problems}
+                fresh = (problem for problem in error.problems if problem.message not in said)
+                problems += [replace(p, option=p.option or option) for p in fresh]
         if plan.tree.levels and not plan.tree.by:
             text = f"levels orders a covariate of the tree. Name it, as in {how(by=['NAME'])}."
             problems.append(Problem(text, option="levels"))
@@ -47,24 +53,29 @@ class TreatmentPlan:
         yield "better", lambda: require_direction(settings.better)
         yield "reference", lambda: trials.reference_named(settings.reference)
         yield "covariates", lambda: list(map(trials.covariate_named, settings.covariates))
+        yield "regress", lambda: list(map(trials.covariate_named, settings.regress))
+        if settings.regress:
+            yield "effects_at", lambda: RegressionPlan(trials, settings)
         if isinstance(settings, RankSettings):
             from nmaplug.ranking.analysis import with_criterion
             from nmaplug.ranking.criterion import Criterion
             from nmaplug.ranking.tree.covariates import coded_covariates
 
-            alone = settings.replace(better="higher", reference=None, covariates=())
+            alone = settings.replace(
+                better="higher", reference=None, covariates=(), regress=(), effects_at=()
+            )
             key = "roe" if settings.roe else "mcid"
             yield key, lambda: with_criterion(alone, Criterion.of(alone), trials)
             if tree.by:
                 yield "by", lambda: coded_covariates(trials, tree.by, tree.levels)
 
-    def carry_out(self, fit: NetworkFit) -> Network:
+    def carry_out(self, fitted: Fitted) -> Network:
         if not isinstance(self.settings, RankSettings):
-            return analyse_network(self.trials, fit, self.settings)
+            return analyse_network(self.trials, fitted, self.settings)
         from nmaplug.ranking.analysis import analyse_ranking
         from nmaplug.ranking.criterion import Criterion
 
-        ranking = analyse_ranking(self.trials, fit, Criterion.of(self.settings), self.settings)
+        ranking = analyse_ranking(self.trials, fitted, Criterion.of(self.settings), self.settings)
         if not self.tree.by:
             return ranking
         from nmaplug.ranking.tree.grow import grow_tree

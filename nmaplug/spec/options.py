@@ -92,6 +92,22 @@ class NetworkSettings(Settings, frozen=True):
             "TREATMENT",
         ),
     ] = None
+    method: Annotated[
+        str,
+        Option(
+            "How studies are pooled: by inverse variance, or by penalised likelihood, which is "
+            "unbiased for rare events. auto chooses by the numbers of events.",
+            choices=("auto", "iv", "penalised"),
+        ),
+    ] = "auto"
+    interval: Annotated[
+        str,
+        Option(
+            "Whether random-effects intervals and tests use the normal distribution, or t on the "
+            "degrees of freedom of Q.",
+            choices=("wald", "t"),
+        ),
+    ] = "wald"
     engine: Annotated[
         str,
         Option(
@@ -109,6 +125,24 @@ class NetworkSettings(Settings, frozen=True):
             "Covariates to tabulate by comparison. The risk of bias always is, and so are the "
             "rest if there are few.",
             "A,B",
+        ),
+    ] = ()
+    regress: Annotated[
+        Names, Option("Covariates that may modify the effects against the reference.", "A,B")
+    ] = ()
+    slopes: Annotated[
+        str,
+        Option(
+            "Whether a covariate has one slope for all treatments, or one for each.",
+            choices=("common", "each"),
+        ),
+    ] = "common"
+    effects_at: Annotated[
+        Names,
+        Option(
+            'Where to give the effects of a regression, such as "age = 60" or "age = 60; rob = '
+            'low". By default at the quartiles of a number, and at each level of a category.',
+            "VALUES",
         ),
     ] = ()
     seed: Annotated[int, SEED] = DEFAULT_SEED
@@ -264,6 +298,8 @@ class ReportSettings(Settings, frozen=True):
     ] = None
 
 
+OF_FIT = ("method", "interval", "engine", "estimator")
+"""The options that a network which is fitted already has no use for."""
 GROUPS = (TrialReading, RankSettings, TreeSettings, AccuracySettings, ReportSettings)
 
 

@@ -52,6 +52,7 @@ def _ranking(old: Manifest, settings: Manifest) -> tuple[Manifest, Manifest]:
         "hierarchy": old["hierarchy"] | {"notes": old["remarks"]},
     }
     return settings | {
+        "method": "iv",
         "engine": network["engine"],
         "estimator": network["heterogeneity"]["estimator"],
         "covariates": old["description"]["covariates"],

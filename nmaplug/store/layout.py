@@ -11,12 +11,21 @@ from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.trials import Trials
 from nmaplug.dta.parts import Decisions, Observations, Refits, Sample, Summaries
 from nmaplug.dta.result import AccuracyFit
+from nmaplug.nma.checks import SmallStudies, TIntervals
 from nmaplug.nma.consistency import Consistency
 from nmaplug.nma.description import Description
 from nmaplug.nma.fit import NetworkFit
 from nmaplug.nma.network import Network
+from nmaplug.nma.regression import Regression
 from nmaplug.nma.scores import Scores
-from nmaplug.ranking.parts import Fragility, Hierarchy, McidPath, RankUncertainty, Tree
+from nmaplug.ranking.parts import (
+    Fragility,
+    HierarchiesAt,
+    Hierarchy,
+    McidPath,
+    RankUncertainty,
+    Tree,
+)
 from nmaplug.ranking.result import Ranking
 from nmaplug.spec.base import Settings
 from nmaplug.spec.options import AccuracySettings, NetworkSettings, RankSettings
@@ -51,7 +60,7 @@ class Kind(NamedTuple):
     """One kind of result. `parts` are by attribute, and begin with the data.
 
     Attributes:
-        headline: Values of the parts that the manifest also gives for the whole result.
+        headline: Values that follow from the parts, which the manifest gives for other programs.
     """
 
     result: type[Network | AccuracyFit]
@@ -60,18 +69,22 @@ class Kind(NamedTuple):
     headline: tuple[str, ...] = ()
 
 
+OF_FITS = "engine engine_version heterogeneity method main interval level"
 OF_NETWORKS = {
     "trials": Layout(
         "trials",
         Trials,
         "contrasts arms covariates",
-        "measure treatments from_arms risk_of_bias source",
+        "measure treatments from_arms as_reported risk_of_bias source",
     ),
     "fit": Layout(
         "network",
         NetworkFit,
-        "estimates:network pscores:pscores_if_higher_is_better",
-        "engine engine_version heterogeneity",
+        "estimates:network pscores:pscores_if_higher_is_better working:working_contrasts",
+        OF_FITS,
+    ),
+    "inverse_variance": Layout(
+        "inverse_variance", NetworkFit, "estimates:iv_network pscores:iv_pscores working", OF_FITS
     ),
     "description": Layout(
         "description",
@@ -84,6 +97,15 @@ OF_NETWORKS = {
         "consistency", Consistency, "q_decomposition splits funnel", "tau_within"
     ),
     "scores": Layout("scores", Scores, "metrics effect_ranks"),
+    "small_studies": Layout("small_studies", SmallStudies, "test:small_study_test"),
+    "t_intervals": Layout("t_intervals", TIntervals, "estimates:t_intervals"),
+    "regression": Layout(
+        "regression",
+        Regression,
+        "slopes:regression tests:regression_tests effects:regression_effects "
+        "points:regression_points lines:regression_lines",
+        "held studies df tau_before tau_after",
+    ),
 }
 OF_RANKINGS = {
     "hierarchy": Layout(
@@ -112,6 +134,7 @@ OF_RANKINGS = {
         "probabilities:rank_probabilities intervals:rank_intervals",
         "draws",
     ),
+    "hierarchies_at": Layout("hierarchies_at", HierarchiesAt, "standings:regression_ranks"),
     "tree": Layout(
         "tree",
         Tree,
@@ -131,7 +154,7 @@ OF_ACCURACY = {
 }
 KINDS = {
     "network": Kind(Network, NetworkSettings, OF_NETWORKS),
-    "ranking": Kind(Ranking, RankSettings, OF_NETWORKS | OF_RANKINGS),
+    "ranking": Kind(Ranking, RankSettings, OF_NETWORKS | OF_RANKINGS, ("leader", "reversal")),
     "accuracy": Kind(AccuracyFit, AccuracySettings, OF_ACCURACY, ("converged", "sampling")),
 }
 REVIEW_TABLES = ("analyses", "effects", "accuracy")

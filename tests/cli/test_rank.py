@@ -49,7 +49,7 @@ def test_the_command_gives_what_python_gives(tmp_path):
 def test_the_summary_names_the_engine_and_says_how_firm_the_leader_is():
     said = run("rank", TRIALS, *USUAL).stdout
     assert f"native engine, version {nm.__version__}" in said
-    assert "The leader is Axolin: it is first with probability" in said
+    assert "The leader is Axolin. First place" in said
     assert "holds for MCIDs from 1 to" in said
 
 

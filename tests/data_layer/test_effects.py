@@ -8,6 +8,7 @@ import pytest
 
 import nmaplug as nm
 from nmaplug.data.effects import arm_pairs
+from nmaplug.data.pooling import pooled_by
 from tests.readers.tables import OUTCOMES, long_table, notes
 
 EDGE_CASES = {  # events in arms of 10, 12 and 14
@@ -63,7 +64,7 @@ def from_r(tmp_path_factory):
 @pytest.mark.r
 @pytest.mark.parametrize("measure", OUTCOMES)
 def test_effects_match_pairwise(measure, from_r):
-    trials = nm.read_trials(table_for(measure), measure)
+    trials = pooled_by(nm.read_trials(table_for(measure), measure), "iv").trials
     ours = trials.contrasts.set_index(["study", "treatment1", "treatment2"])
     by_default, with_all = (
         pd.read_csv(from_r / f"{measure}-{flag}.csv", index_col=[0, 1, 2])[["TE", "seTE"]].dropna()

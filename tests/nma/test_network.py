@@ -27,7 +27,7 @@ def test_likelihood_estimates_equal_metafors_with_the_full_covariance(estimator)
     network = nm.fit_network(trials, engine="native", estimator=estimator)
     theirs = run_r(
         "metafor",
-        "likelihood_fit",
+        "network_fit",
         contrasts=trials.contrasts,
         treatments=trials.treatments,
         method=estimator,

@@ -124,7 +124,7 @@ def test_tied_draws_split_their_ranks():
 @pytest.mark.shared
 def test_vortioxetines_rank_is_wide_open():
     intervals = published("antidepressants").uncertainty.intervals.set_index("treatment")
-    assert tuple(intervals.loc["vortioxetine", ["lower", "upper"]]) == (1, 18)
+    assert tuple(intervals.loc["vortioxetine", ["lower", "upper"]]) == (1, 16)
 
 
 def test_ample_evidence_settles_the_ranks():
@@ -141,7 +141,8 @@ def test_network_ranks_allow_for_correlated_estimates():
     )
     ranking = nm.rank(nm.read_trials(pairs, "OR"), HIGHER, evidence="network")
     assert ranking.hierarchy.wins == 8
-    assert ranking.abilities.loc[0, "lower"] > 0
+    best = ranking.abilities.iloc[0]
+    assert best["lower"] <= 0 < best["log_ability"] - 1.96 * best["se"]
     # X wins every comparison in about 60% of draws, and ties them all in most others.
     assert ranking.uncertainty.intervals.loc[0, "p_first"] == pytest.approx(0.65, abs=0.05)
     assert ranking.uncertainty.intervals.loc[0, "upper"] == 9

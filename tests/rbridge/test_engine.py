@@ -50,15 +50,24 @@ NETWORKS = {
 def test_the_engines_agree(name):
     data, measure, estimator = NETWORKS[name]
     trials = nm.read_trials(data(), measure)
+    options = {"estimator": estimator, "method": "iv"}
     with ThreadPoolExecutor(1) as off_the_main_thread:
-        bridged = off_the_main_thread.submit(nm.fit_network, trials, estimator=estimator).result()
-    native = nm.fit_network(trials, engine="native", estimator=estimator)
+        bridged = off_the_main_thread.submit(nm.fit_network, trials, **options).result()
+    native = nm.fit_network(trials, engine="native", **options)
     assert (bridged.engine, bridged.fit.notes) == ("netmeta", ())
     close = {"rtol": 0, "atol": 1e-8 * min(1e8, trials.coded.se.min())}
     pd.testing.assert_frame_equal(bridged.estimates, native.estimates, **close)
     pd.testing.assert_frame_equal(bridged.pscores, native.pscores, rtol=0, atol=1e-8)
     theirs, ours = (np.array(astuple(n.heterogeneity)[1:], float) for n in (bridged, native))
     assert_allclose(theirs, ours, rtol=1e-8)
+
+
+@pytest.mark.r
+def test_netmeta_fits_inverse_variance_beside_the_penalised_model():
+    trials = nm.read_trials(zero_cells(), "OR")
+    network, plain = nm.fit_network(trials), nm.fit_network(trials, engine="native", method="iv")
+    assert (network.fit.method, network.inverse_variance.engine) == ("penalised", "netmeta")
+    pd.testing.assert_frame_equal(network.inverse_variance.estimates, plain.estimates, atol=1e-8)
 
 
 @pytest.mark.r

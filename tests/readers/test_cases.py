@@ -16,8 +16,8 @@ def case(number):
     return next(CASES.glob(f"{number:02}_*.csv"))
 
 
-def ranked(trials, rule=RULE):
-    return nm.rank(nm.fit_network(trials, engine="native"), rule, evidence="study")
+def ranked(trials, rule=RULE, **options):
+    return nm.rank(nm.fit_network(trials, engine="native", **options), rule, evidence="study")
 
 
 def contrast(trials, study, first, second):
@@ -44,8 +44,8 @@ def test_02_a_single_arm_is_excluded():
     assert "single arm to use: Damson 2016" in notes(trials)
 
 
-def test_03_a_double_zero_study_leaves_with_its_treatment():
-    trials = nm.read_trials(case(3), "OR")
+def test_03_a_double_zero_study_leaves_inverse_variance_with_its_treatment():
+    trials = nm.fit_network(nm.read_trials(case(3), "OR"), engine="native", method="iv").trials
     excluded = " ".join(note.text for note in trials.notes if note.kind == "excluded")
     assert "Damson 2016" in excluded
     assert "Corvane" in excluded
@@ -53,7 +53,7 @@ def test_03_a_double_zero_study_leaves_with_its_treatment():
     assert contrast(trials, "Elm 2017", "Axolin", "Placebo")[0] == pytest.approx(
         np.log(4.5 / 27.5 * 30.5 / 0.5)
     )
-    studies = list(ranked(trials).preferences["study"])
+    studies = list(ranked(trials, method="iv").preferences["study"])
     assert studies == ["Alder 2011", "Birch 2013", "Cedar 2015", "Elm 2017"]
 
 

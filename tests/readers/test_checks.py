@@ -59,7 +59,6 @@ def test_a_faulty_link_is_not_called_a_disconnection(file):
         ("study,t,mean,sd,n\nS,A,-1,1,9\nS,B,2,1,9", "ROM", "means of one sign"),
         ("study,t,r,time\nS,A,1,0\nS,B,2,9", "IRR", "0 cannot be the time at risk"),
         ("study,t,r,time,n\nS,A,1,12,50\nS,B,2,12,99", "IRR", "length of follow-up"),
-        ("study,t,r,n\nS,A,0,9\nS,B,0,9", "OR", "No study with two arms"),
         ("study,t,r,n\nS,A,0.2,90\nS,B,0.35,90", "OR", "These are proportions"),
         ("study,t1,t2,c,r1,r2,r3,n1,n2,n3\nS,A,B,C,1,2,3,9,9,9", "OR", "recognised for treatment3"),
         ("study,t,r,n\n,A,1,9\nS,B,2,9", "OR", "The study has no name"),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import nmaplug as nm
+from nmaplug.data.pooling import pooled_by
 from tests.paths import SHARED
 from tests.readers.tables import assert_same, refusal
 
@@ -43,7 +44,8 @@ def read(name):
 @pytest.mark.parametrize("name", TRIALS)
 def test_trials_are_read_and_ranked(name):
     trials = read(name)
-    assert (len(trials.studies), len(trials.treatments), len(trials.contrasts)) == TRIALS[name][2]
+    kept = pooled_by(trials, "iv").trials
+    assert (len(kept.studies), len(kept.treatments), len(kept.contrasts)) == TRIALS[name][2]
     rule = nm.Criterion(mcid=1.2 if trials.measure.is_ratio else 0.2, better="lower")
     network = nm.fit_network(trials, engine="native")
     ranking = nm.rank(network, rule, evidence="study", robustness=False)

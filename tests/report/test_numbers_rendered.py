@@ -119,8 +119,8 @@ def test_counts_and_tests(report, saved):
 def test_first_page(suffix, ordinary_folder, saved):
     text, best = read(ordinary_folder / f"appendix.{suffix}").text, saved("rank_intervals").iloc[0]
     share, wins = saved("abilities")["share"][0], (saved("preferences")["outcome"] != "tie").sum()
-    assert f"highest-ranked treatment is {best.treatment}, with {share:.0%} of" in text
-    assert f"{best.treatment} is first is {best.p_first:.0%}" in text
+    assert f"{best.treatment} {best['rank']} {best.lower} to {best.upper} {share:.0%}" in text
+    assert "the evidence does not separate a leader" in text
     assert f"{wins} of the {len(saved('preferences'))} study results show" in text
     assert not re.search(r"⟦|\?@|@(fig|tbl|sec)-|\bnan\b|None\b(?! were)", text)
 

@@ -37,7 +37,7 @@ def test_no_ties(text_of):
 
 
 def test_exclusions_and_corrections_are_listed(text_of):
-    ranking = examples.case(3)
+    ranking = nm.rank(examples.case(3).trials, HIGHER, method="iv")
     text = text_of(ranking)
     assert {"excluded", "corrected"} <= {note.kind for note in ranking.notes}
     assert all(note.text in text for note in ranking.notes)
@@ -74,7 +74,7 @@ def test_own_criterion(text_of):
 
 def test_without_robustness(text_of):
     text = text_of(nm.rank(examples.ordinary().trials, HIGHER, robustness=False))
-    assert "were not run" in text
+    assert "robustness was not examined" in text
     assert "--no-robustness" in text
 
 
@@ -84,7 +84,7 @@ def test_two_treatments_from_contrasts(text_of, studies):
         [("X", "A", "B", 0.03, 0.004), ("Y", "A", "B", 0.01, 0.02)][:studies]
     )
     text = text_of(nm.rank(trials, nm.Criterion(mcid=0.01, better="lower")))
-    assert "highest-ranked treatment is B" in text
+    assert "B is significantly better than every other" in text.replace("*", "")
     assert "do not give the numbers of participants" in text
 
 

@@ -42,9 +42,13 @@ def test_the_migration_gives_the_settings_that_repeat_the_analysis():
     options = {key: saved.options[key] for key in saved.options.keys() - vars(HIGHER).keys()}
     again = nm.rank(trials, HIGHER, **options)
     again = replace(again, tree=nm.partition(again, **saved.tree.settings.values()))
+    again = replace(again, small_studies=None)
     assert tables_of(again).keys() == tables_of(saved).keys()
     for name, table in tables_of(saved).items():
-        pd.testing.assert_frame_equal(tables_of(again)[name], table, rtol=1e-9, obj=name)
+        fresh = tables_of(again)[name]
+        if name in ("other_hierarchy.abilities", "uncertainty.intervals"):  # their limits are new
+            fresh, table = (t.filter(regex="^(?!.*(lower|upper))") for t in (fresh, table))
+        pd.testing.assert_frame_equal(fresh, table, rtol=1e-9, obj=name)
     assert str(again).replace(nm.__version__, "0.1.0") == str(saved)
     settings = nm.load(SAVED / "accuracy").settings
     assert (settings.signs, settings.draws) == ({"MMSE": "<", "MoCA": "<"}, 500)

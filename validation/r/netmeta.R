@@ -25,7 +25,7 @@ contrasts_of <- function(arms, measure) {
 }
 
 # Every statistic that nmaplug also computes. Matrices follow the order of `treatments`.
-statistics <- function(rows, measure, treatments) {
+statistics <- function(rows, measure, treatments, reference) {
   if (is.null(rows$effect)) rows <- contrasts_of(rows, measure)
   fit <- fit_contrasts(
     rows,
@@ -37,7 +37,7 @@ statistics <- function(rows, measure, treatments) {
   league <- suppressWarnings(apply(as.matrix(league$random), 2, as.numeric))
   split <- netsplit(fit, order = treatments, reference.group = "")
   pdf(NULL)
-  centred <- funnel(fit, order = treatments, pooled = "common")
+  centred <- funnel(fit, order = c(setdiff(treatments, reference), reference), pooled = "common")
   set.seed(1)
   independent <- rankogram(fit, nsim = 20000, common = FALSE, random = TRUE)
   basic <- paste(treatments[1], treatments[-1], sep = ":")

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import listing
 from nmaplug.core.progress import progress
 from nmaplug.core.result import Note
 from nmaplug.core.text import plural
 from nmaplug.ranking import davidson
-from nmaplug.ranking.abilities import ability_table, no_abilities
+from nmaplug.ranking.abilities import ability_table, no_abilities, ranks
 from nmaplug.ranking.existence import compared, obstacle
 from nmaplug.ranking.outcomes import NAMES, TIE, Pairs
 from nmaplug.ranking.parts import Tree
 from nmaplug.ranking.result import StudyResults
+from nmaplug.ranking.reversals import reversal_sentence, reversals
 from nmaplug.ranking.tree.covariates import MISSING, Covariate, coded_covariates
 from nmaplug.ranking.tree.node import Node
 from nmaplug.ranking.tree.strata import typical_errors
@@ -178,7 +180,19 @@ class _Grower:
         table = ability_table(list(names[present]), fit.log_abilities[0, present], covariance, 0)
         self.leaves.append(table.assign(node=number))
         lacking = listing(names[~present], "or", most=12)
-        return f"No study here includes {lacking}." if lacking else ""
+        absent = f"No study here includes {lacking}." if lacking else ""
+        return f"{absent} {self._reversals(node, ranks(fit.log_abilities[0]))}".strip()
+
+    def _reversals(self, node: Node, rank: Floats) -> str:
+        """Against the estimates that are pooled from the leaf's own studies."""
+        trials, _, settings, fit = self.results
+        members = np.isin(np.arange(len(trials.studies)), node.members)
+        ((places, model),) = fit.model_of(trials).connected_parts(members)
+        names, pooled = [trials.treatments[k] for k in places], model.random
+        quantile = float(fit.quantile_at(pooled.problem.df))
+        return reversal_sentence(
+            reversals(names, rank[places], pooled.estimates, quantile, settings.better)
+        )
 
 
 def _table(rows: list[dict[str, Any]], columns: dict[str, str]) -> pd.DataFrame:

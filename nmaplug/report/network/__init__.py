@@ -2,8 +2,10 @@
 
 from nmaplug.core.scale import Scale
 from nmaplug.nma.heterogeneity import ESTIMATORS
+from nmaplug.nma.methods import FEW_EVENTS, SPARSE_SHARE
 from nmaplug.nma.network import Network
 from nmaplug.nma.verdicts import NetworkVerdicts
+from nmaplug.plots.bubbles import plot_regression
 from nmaplug.plots.forest import forest_rows
 from nmaplug.plots.funnel import plot_funnel
 from nmaplug.plots.network import plot_network
@@ -11,12 +13,13 @@ from nmaplug.plots.preferences import MOST_ROWS
 from nmaplug.report.command import command_for
 from nmaplug.report.network.effects import EffectTables
 from nmaplug.report.network.evidence import TrialTables
+from nmaplug.report.network.regression import RegressionTables
 
 
 def context(network: Network) -> dict[str, object]:
     """Tables and figures are made only if a template asks for them."""
-    scale = Scale.of(network.trials)
-    engine = {"netmeta": network.engine_version} if network.engine == "netmeta" else {}
+    scale, plain = network.scale, network.inverse_variance or network.fit
+    engine = {"netmeta": plain.engine_version} if plain.engine == "netmeta" else {}
     return {
         "result": network,
         "trials": network.trials,
@@ -25,10 +28,13 @@ def context(network: Network) -> dict[str, object]:
         "heterogeneity": network.heterogeneity,
         "verdicts": NetworkVerdicts(network),
         "scale": scale,
-        "evidence": TrialTables(network, scale),
+        "evidence": TrialTables(network, Scale.of(network.trials)),
         "effects": EffectTables(network, scale),
+        "modifiers": RegressionTables(network),
+        "few_events": FEW_EVENTS,
+        "sparse_share": SPARSE_SHARE,
         "command": command_for(network),
         "versions": network.versions | engine,
         "estimators": ESTIMATORS,
         "most_rows": MOST_ROWS,
-    } | {draw.__name__: draw for draw in (forest_rows, plot_funnel, plot_network)}
+    } | {draw.__name__: draw for draw in (forest_rows, plot_funnel, plot_network, plot_regression)}

@@ -37,12 +37,12 @@ class EffectTables:
     scale: Scale
 
     @cached_property
-    def _random(self) -> pd.DataFrame:
+    def _estimates(self) -> pd.DataFrame:
         return self.network.fit.both_ways()
 
     def between(self, first: str, second: str) -> dict[Any, Any]:
-        """The random-effects estimate of `first` versus `second`, and whom it favours."""
-        row: dict[Any, Any] = self._random.loc[[(first, second)]].to_dict("records")[0]
+        """The estimate of `first` versus `second`, and whom it favours."""
+        row: dict[Any, Any] = self._estimates.loc[[(first, second)]].to_dict("records")[0]
         better = self.network.settings.better
         for_first = (row["effect"] > 0) == (better == "higher")
         return row | {
@@ -64,7 +64,7 @@ class EffectTables:
     def league(self) -> list[Columns]:
         """Rows versus columns, in blocks that are narrow enough for no number to be broken."""
         order = self.league_order
-        rows = self._random.loc[(order, order), :]
+        rows = self._estimates.loc[(order, order), :]
         written = map(self._cell, rows["effect"], rows["lower"], rows["upper"])
         cells = dict(zip(rows.index, written, strict=True))
         labels = headings = order
@@ -89,14 +89,15 @@ class EffectTables:
     def both_models(self) -> Columns:
         reference = self.network.reference
         pairs = [(name, reference) for name in self.network.trials.treatments if name != reference]
-        random, common = (
-            self._random.loc[pairs],
-            self.network.fit.both_ways("common").loc[pairs],
-        )
-        return {
-            "Treatment": [name for name, _ in pairs],
-            "Random effects": self.scale.intervals(random),
-            "Common effect": self.scale.intervals(common),
+        fit, with_t = self.network.fit, self.network.t_intervals
+        fits = {"Random effects": (fit, "random"), "Common effect": (fit, "common")}
+        if with_t:
+            fits["Random effects, with t"] = fit.with_intervals("t", fit.level), "random"
+        if self.network.inverse_variance:
+            fits["Inverse variance, random effects"] = self.network.inverse_variance, "random"
+        return {"Treatment": [name for name, _ in pairs]} | {
+            heading: self.scale.intervals(own.both_ways(model).reindex(pairs))
+            for heading, (own, model) in fits.items()
         }
 
     @property
@@ -139,16 +140,15 @@ class EffectTables:
 
     def against_reference(self) -> Columns:
         """For the first page: all treatments, or of many the most favourable."""
-        network = self.network
-        rows = network.fit.against(network.reference, network.settings.better).head(SHORT_LEAGUE)
-        columns = {
-            "Treatment": list(rows["treatment1"]),
-            self.scale.heading: self.scale.intervals(rows),
-        }
-        if network.heterogeneity.df:
-            limits = map(self.scale.limits, rows["predict_lower"], rows["predict_upper"])
-            columns["95% prediction interval"] = list(limits)
-        return columns
+        columns = self.network.effect_columns()
+        return {heading: cells[:SHORT_LEAGUE] for heading, cells in columns.items()}
+
+    @property
+    def lost_with_t(self) -> list[str]:
+        """The differences that are significant by Wald's intervals, but not by those from t."""
+        assert self.network.t_intervals
+        rows = self.network.t_intervals.estimates
+        return versus(rows[rows["conclusion_changes"]])
 
     def metrics(self) -> Columns:
         """Each value with its rank in brackets; first places in bold."""

@@ -6,16 +6,15 @@ from typing import Any
 import pandas as pd
 
 from nmaplug.core.numbers import (
-    chance,
     count,
     interval,
     percent,
     ratio_interval,
     span,
 )
-from nmaplug.core.scale import Scale
 from nmaplug.ranking.parts import Hierarchy
 from nmaplug.ranking.result import Ranking
+from nmaplug.ranking.reversals import reversal_sentence
 from nmaplug.report.network.effects import EffectTables
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
@@ -32,10 +31,8 @@ class Hierarchies:
         """The rows of the abilities, best first."""
         return self.ranking.abilities.to_dict("records")
 
-    @property
-    def contenders(self) -> list[str]:
-        assert self.ranking.uncertainty
-        return self.ranking.uncertainty.contenders
+    def reversal(self, hierarchy: Hierarchy) -> str:
+        return reversal_sentence(self.ranking.reversals(hierarchy))
 
     def top_by(self, metric: str) -> list[str]:
         values = self.ranking.metrics.set_index("treatment")[metric]
@@ -43,24 +40,24 @@ class Hierarchies:
 
     def summary(self) -> Columns:
         """The top of the hierarchy, for the first page."""
-        rows, uncertainty = self.ranking.abilities, self.ranking.uncertainty
+        ranking, rows = self.ranking, self.ranking.abilities
         rows = rows if len(rows) <= 6 else rows.head(5)
-        columns: dict[str, Any] = {
+        limits = ranking.fit.rank_limits(ranking.settings.better).loc[rows["treatment"]]
+        effects = ranking.fit.against(ranking.reference, None)
+        cells = dict(zip(effects["treatment1"], ranking.scale.intervals(effects), strict=True))
+        return {
             "Treatment": rows["treatment"],
             "Rank": rows["rank"],
+            f"{ranking.scale.level} rank interval": [
+                span(str(row.lower), str(row.upper)) for row in limits.itertuples()
+            ],
             "Share of ability": map(percent, rows["share"]),
+            ranking.scale.heading: [cells.get(name, "reference") for name in rows["treatment"]],
         }
-        if uncertainty:
-            limits = uncertainty.intervals.set_index("treatment").loc[rows["treatment"]]
-            columns["95% rank interval"] = [
-                span(str(r.lower), str(r.upper)) for r in limits.itertuples()
-            ]
-            columns["Probability of being first"] = map(chance, limits["p_first"])
-        return columns
 
     def abilities(self) -> Columns:
         rows, reference = self.ranking.abilities, self.ranking.settings.reference
-        records = self._records(self.ranking.hierarchy)
+        records, level = self._records(self.ranking.hierarchy), self.ranking.ability_level
         ratios = [
             "reference"
             if row["treatment"] == reference
@@ -71,15 +68,15 @@ class Hierarchies:
             "Treatment": rows["treatment"],
             "Rank": rows["rank"],
             "Wins / ties / losses": rows["treatment"].map(records),
-            "Log-ability (95%\xa0CI)": map(
+            f"Log-ability ({level}\xa0CI)": map(
                 interval, rows["log_ability"], rows["lower"], rows["upper"]
             ),
-            "Share, % (95%\xa0CI)": [
+            f"Share, % ({level}\xa0CI)": [
                 interval(share, lower, upper, 1)
                 for share, lower, upper in 100
                 * rows[["share", "share_lower", "share_upper"]].to_numpy()
             ],
-            "Ability ratio (95%\xa0CI)": ratios,
+            f"Ability ratio ({level}\xa0CI)": ratios,
         }
 
     def leader_against_rest(self) -> Columns:
@@ -91,13 +88,13 @@ class Hierarchies:
         )
         both = pd.concat([rows, turned])
         chances = both[both["treatment1"] == leader].set_index("treatment2").loc[rivals]
-        headings = {"p_win": "Leader preferred", "p_tie": "Tie", "p_loss": "Rival preferred"}
+        headings = {"p_win": "It is preferred", "p_tie": "Tie", "p_loss": "Rival preferred"}
         return {"Rival": rivals} | {
             heading: [percent(p, 1) for p in chances[name]] for name, heading in headings.items()
         }
 
     def metrics(self) -> Columns:
-        return EffectTables(self.ranking, Scale.of(self.ranking.trials)).metrics()
+        return EffectTables(self.ranking, self.ranking.scale).metrics()
 
     def side_by_side(self) -> Columns:
         shown = [

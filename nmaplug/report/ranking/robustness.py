@@ -56,7 +56,7 @@ class Robustness:
             **self._comparisons(rows),
             "Becomes": _verdicts(rows, "becomes"),
             "Order changes": np.where(rows["order_changes"], "yes", "no"),
-            "Leader from there": _leaders(rows, "leader_after"),
+            "First from there": _leaders(rows, "leader_after"),
         }
 
     @property
@@ -76,9 +76,11 @@ class Robustness:
         rows = self.influential
         columns: dict[str, Any] = {
             "Study left out": rows["study"],
-            "Leader": _leaders(rows, "leader"),
+            "First place": _leaders(rows, "leader"),
             "Largest shift in rank": map(count, rows["largest_rank_shift"]),
-            "Share of the main leader": [percent(share, 1) for share in rows["leader_share"]],
+            "Share of the main analysis’s first": [
+                percent(share, 1) for share in rows["leader_share"]
+            ],
         }
         if rows["remark"].notna().any():
             columns["Remark"] = rows["remark"].fillna("")
@@ -92,7 +94,7 @@ class Robustness:
             "Now": _verdicts(rows, "outcome"),
             "Would be": _verdicts(rows, "becomes"),
             "Shift, in SE": [number(shift, 3) for shift in rows["shift_in_se"]],
-            "Leader then": _leaders(rows, "leader"),
+            "First then": _leaders(rows, "leader"),
         }
 
     def leaders_by(self, setting: str) -> dict[str, list[str]]:

@@ -1,0 +1,69 @@
+"""Two checks that every network gets where they apply: small-study effects, and t intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from nmaplug.core.parts import Part
+from nmaplug.core.trials import Trials
+from nmaplug.nma.fit import NetworkFit
+from nmaplug.nma.interactions import Interactions, design_of
+
+FEW_STUDIES = 10
+"""With fewer, neither a funnel plot nor a test of it shows much."""
+FEW_DF = 10
+"""With fewer degrees of freedom, τ is too uncertain for Wald intervals to keep their coverage."""
+
+
+@dataclass(frozen=True, eq=False)
+class SmallStudies(Part):
+    """The regression of the effects against the reference on their standard errors.
+
+    Attributes:
+        test: `studies, estimate, se, lower, upper, p_value`, in one row. A positive slope means
+            that the less precise studies find higher effects against the reference.
+    """
+
+    test: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class TIntervals(Part):
+    """The random-effects estimates with limits from t, on the degrees of freedom of Q.
+
+    Attributes:
+        estimates: `treatment1, treatment2, effect, se, lower, upper, conclusion_changes`. The last
+            marks an interval that includes no difference, where Wald's does not.
+    """
+
+    estimates: pd.DataFrame
+
+
+def assess_small_studies(trials: Trials, fit: NetworkFit, reference: str) -> SmallStudies | None:
+    """None unless enough studies hold the reference, and their precision varies."""
+    model, place = fit.model_of(trials), trials.treatments.index(reference)
+    study, first, second, _, se = model.common.problem.contrasts
+    meets = (first == place) | (second == place)
+    counts = np.bincount(study, meets)
+    mean_se = np.bincount(study, se * meets) / np.maximum(counts, 1)
+    own = mean_se[counts > 0]
+    if len(own) < FEW_STUDIES or own.std() <= 1e-9 * own.mean():
+        return None
+    design = design_of((mean_se[:, None] - own.mean()) / own.std(), model.size, place, common=True)
+    found, slope = Interactions(model, design, fit), np.eye(model.size)[-1:]
+    if not found.squares.is_identified(slope).all():
+        return None
+    return SmallStudies(pd.DataFrame({"studies": len(own), **found.estimates(slope, own.std())}))
+
+
+def t_intervals(fit: NetworkFit) -> TIntervals | None:
+    """None unless the intervals are Wald's, and rest on a τ above 0 from few degrees of freedom."""
+    spread = fit.heterogeneity
+    is_estimated = fit.main == "random" and spread.estimator != "preset"
+    if not (is_estimated and fit.interval == "wald" and spread.tau and spread.df < FEW_DF):
+        return None
+    wald, rows = fit.rows(), fit.with_intervals("t", fit.level).rows()
+    changes = (wald["lower"] * wald["upper"] > 0) & (rows["lower"] * rows["upper"] <= 0)
+    table = rows[["treatment1", "treatment2", "effect", "se", "lower", "upper"]]
+    return TIntervals(table.assign(conclusion_changes=changes).reset_index(drop=True))

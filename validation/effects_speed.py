@@ -1,0 +1,84 @@
+"""The penalised fit and the regression beside their peers, and what robustness costs at scale."""
+
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+import nmaplug as nm
+from nmaplug.datasets import published_trials
+from nmaplug.nma.fit import fit_native
+from nmaplug.nma.regression import RegressionPlan
+from nmaplug.spec.options import NetworkSettings
+from validation.findings import record
+from validation.peers import cost_of, r_version_of, run_r
+from validation.simulate import random_arms
+from validation.speed_targets import row, seconds_of
+
+LARGE = [(150, 1000), (300, 1000), (100, 5000), (300, 20_000)]
+
+
+def penalised(treatments, studies):
+    arms = random_arms(time.time_ns(), treatments, studies, risk=0.01)
+    trials = nm.read_trials(arms, "OR")
+    ours = seconds_of(lambda: fit_native(replace(trials), method="penalised"), 20)
+    job = f"Penalised fit, {treatments} treatments and {studies} studies"
+    return row(job, ours, "netmetabin()", run_r("penalised", "seconds", arms=arms), 50)
+
+
+def regression(name, trials, covariate, estimator):
+    """metafor has only the likelihood estimators, and is timed with its own default optimiser."""
+    fit = fit_native(trials, estimator)
+    settings = NetworkSettings(reference=trials.treatments[0], regress=(covariate,))
+    ours = seconds_of(lambda: RegressionPlan(replace(trials), settings).fitted(fit), 20)
+    known = trials.covariates.dropna(subset=covariate)
+    theirs = run_r(
+        "metafor",
+        "network_fit",
+        contrasts=trials.contrasts[trials.contrasts["study"].isin(known["study"])],
+        treatments=trials.treatments,
+        method="REML",
+        covariates=known[[covariate]],
+        control={},
+    )
+    return row(f"Regression, {estimator}, {name}", ours, "rma.mv()", theirs["seconds"], 50)
+
+
+def robustness(folder, treatments, studies, *options, risk=0.3):
+    """The ratio is that of the command without robustness to the command with it."""
+    file = folder / "trials.csv"
+    random_arms(time.time_ns(), treatments, studies, risk=risk).to_csv(file, index=False)
+    words = ["rank", file, "-o", folder / "result", "--measure", "OR", "--mcid", "1.2"]
+    command = [sys.executable, "-m", "nmaplug", *words, "--better", "higher", *options]
+    without, cost = cost_of(*command, "--no-robustness"), cost_of(*command)
+    job = f"rank, {treatments} treatments and {studies:,} studies {' '.join(options)}".strip()
+    job += ", rare events" * (risk < 0.1)
+    return row(job, cost.seconds, "no robustness", without.seconds, 1 / 4, cost.megabytes)
+
+
+def main():
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+        if r_version_of("brglm2"):
+            rows += [penalised(5, 25), penalised(12, 100)]
+        else:
+            print("brglm2 is not installed, so the rows of netmetabin() are left out.")
+        fresh = nm.read_trials(random_arms(time.time_ns(), 25, 600), "OR")
+        for estimator in ("DL", "REML"):
+            published = published_trials("antidepressants")
+            rows.append(regression("antidepressants", published, "age_mean", estimator))
+            rows.append(regression("600 simulated studies", fresh, "age", estimator))
+        folder = Path(scratch)
+        rows += [robustness(folder, *size) for size in LARGE]
+        for size in (LARGE[0], LARGE[-1]):
+            rows.append(robustness(folder, *size, risk=0.01))
+            rows.append(robustness(folder, *size, "--evidence", "study"))
+        rows[-1] |= {"target": None, "passed": None}  # Study evidence needs a refit for each study.
+    record("effects_speed", rows)
+
+
+if __name__ == "__main__":
+    main()
