@@ -8,6 +8,7 @@ from nmaplug.data.accuracy import accuracy_of
 from nmaplug.data.trials import trials_of
 from nmaplug.readers.accuracy import accuracy_rows
 from nmaplug.readers.names import checked_roles
+from nmaplug.readers.pairwise import by_pairs
 from nmaplug.readers.table import Data, Table, load_table
 from nmaplug.readers.trials import trial_rows
 from nmaplug.spec.base import takes
@@ -37,4 +38,5 @@ def read_accuracy(data: Data, **options: Any) -> AccuracyData:
 
 
 def table_of(data: Data, reading: Reading) -> Table:
-    return load_table(data, checked_roles(reading.columns), reading.sheet, reading.encoding)
+    table = load_table(data, checked_roles(reading.columns), reading.sheet, reading.encoding)
+    return by_pairs(table)

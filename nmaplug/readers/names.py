@@ -79,6 +79,10 @@ MATCHES = {
 }
 
 
+def is_pairwise(names: Iterable[str]) -> bool:
+    return {"studlab", "treat1", "treat2", "TE", "seTE"} <= set(names)
+
+
 def split_number(name: str) -> tuple[str, str]:
     """A name's stem and the number of its arm: "n" and "2", or "n" and ""."""
     stem = name.rstrip("0123456789")

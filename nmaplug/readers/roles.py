@@ -10,12 +10,21 @@ import pandas as pd
 from nmaplug.core.errors import listing
 from nmaplug.readers.cells import is_missing, label_of
 from nmaplug.readers.findings import Findings
-from nmaplug.readers.names import NUMBERED, OF_PAIRWISE, match, measure_in, numbered, split_number
+from nmaplug.readers.names import (
+    NUMBERED,
+    OF_PAIRWISE,
+    is_pairwise,
+    match,
+    measure_in,
+    numbered,
+    split_number,
+)
 from nmaplug.spec.words import how
 
 STUDY_ROLES = ("study", "author", "study_id")
 LABEL_ROLES = (*STUDY_ROLES, "treatment", "test")
 ACCURACY_ROLES = ("tp", "fp", "fn", "tn")
+PAIRWISE_OUTCOMES = ({"event1", "n1"}, {"event1", "time1"}, {"mean1", "sd1"})
 
 
 class Roles:
@@ -38,20 +47,27 @@ class Roles:
         closed = {role for role, name in chosen.items() if not name or role not in self.chosen}
         self.chosen = {role: name for role, name in self.chosen.items() if chosen.get(role) != ""}
         ranked: dict[str, dict[int, list[str]]] = {}
-        is_pairwise = {"studlab", "treat1", "treat2", "TE", "seTE"} <= set(self.table.columns)
+        of_pairwise = is_pairwise(self.table.columns)
         for name, heading in self.table.headings.items():
             found = match(heading)
             is_open = found and closed.isdisjoint([found.role, split_number(found.role)[0]])
             if found and is_open and name not in self.chosen.values():
                 is_label = split_number(found.role)[0] in LABEL_ROLES
                 if not self.is_empty(name, only_blanks=is_label):
-                    rank = -1 if is_pairwise and OF_PAIRWISE.fullmatch(name) else found.rank
+                    rank = -1 if of_pairwise and OF_PAIRWISE.fullmatch(name) else found.rank
                     ranked.setdefault(found.role, {}).setdefault(rank, []).append(name)
         self.lookalikes = {
             role: [name for names in ranks.values() for name in names]
             for role, ranks in ranked.items()
         }
         self.candidates = {role: ranks[min(ranks)] for role, ranks in ranked.items()}
+        if of_pairwise and any(own <= self.table.columns.keys() for own in PAIRWISE_OUTCOMES):
+            # It has an outcome of its own, so any results that it appended are of another.
+            self.candidates = {
+                role: names
+                for role, names in self.candidates.items()
+                if -1 in ranked[role] or role in (*STUDY_ROLES, "year", "risk_of_bias")
+            }
         self.candidates |= {role: [name] for role, name in self.chosen.items()}
 
     def __contains__(self, role: str) -> bool:
