@@ -35,20 +35,26 @@ class Formats(click.ParamType[tuple[str, ...]]):
 
 @dataclass(frozen=True)
 class Destination:
-    """Where a result is saved, if anywhere, and the formats of its appendix."""
+    """Where a result is saved, if anywhere, the formats of its appendix, and any input to keep."""
 
     folder: Path | None
     formats: tuple[str, ...] = ()
+    kept: Path | None = None
 
     def deliver(self, result: "Saveable") -> None:
         """Print a result, then save and render it. An unconverged one gives the exit status 1."""
+        if self.kept:
+            from nmaplug.review.result import Review
+            from nmaplug.store.inputs import with_kept_input
+
+            result = result if isinstance(result, Review) else with_kept_input(result)
         say(result)
         if self.folder:
             from nmaplug.store import save
             from nmaplug.store.publish import locked
 
             with locked(self.folder):
-                save(result, self.folder)
+                save(result, self.folder, self.kept.read_bytes() if self.kept else None)
                 say(f"\nResult: {self.folder.resolve()}")
                 if self.formats:
                     from nmaplug.report import write_appendix
@@ -73,9 +79,13 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
         type=Formats(),
         help="Also render the appendix, in the output folder (default: nmaplug-result).",
     )
+    @click.option("--keep-input", is_flag=True, hidden=True)
     @functools.wraps(command)
-    def gathered(output: Path | None, report: tuple[str, ...] | None, **arguments: Any) -> None:
+    def gathered(
+        output: Path | None, report: tuple[str, ...] | None, keep_input: bool, **arguments: Any
+    ) -> None:
         folder = output or (Path("nmaplug-result") if report else None)
-        command(destination=Destination(folder, report or ()), **arguments)
+        kept = arguments.get("file") if keep_input else None
+        command(destination=Destination(folder, report or (), kept), **arguments)
 
     return gathered

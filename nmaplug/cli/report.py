@@ -39,6 +39,7 @@ def report(
     """
     from nmaplug.report import write_appendix
     from nmaplug.store import load
+    from nmaplug.store.inputs import copy_inputs
     from nmaplug.store.publish import locked
 
     stem = output or folders[0] / "appendix"
@@ -49,6 +50,8 @@ def report(
         stem = output / "appendix"
     formats = formats or (named if named in FORMATS else "html",)
     with locked(stem.parent):
-        paths = write_appendix([load(folder) for folder in folders], stem, formats, **values)
+        results = [load(folder) for folder in folders]
+        paths = write_appendix(results, stem, formats, **values)
+        copy_inputs(zip(folders, results, strict=True), stem.parent)
     for path in paths:
         say(f"Appendix: {path.resolve()}")

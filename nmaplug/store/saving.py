@@ -17,6 +17,7 @@ from nmaplug.core.parts import digest
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
 from nmaplug.review.result import Review
+from nmaplug.store.inputs import is_outdated_input, source_of
 from nmaplug.store.layout import KINDS, REVIEW_TABLES, kind_of
 from nmaplug.store.manifest import FORMAT, FORMAT_VERSION, MANIFEST, Manifest, parsed, plain, sealed
 from nmaplug.store.publish import current, locked, publishing, sha256
@@ -28,11 +29,14 @@ OF_RESULT = re.compile(r"(tables|arrays)/[^/]+|analyses/.+")
 OF_APPENDIX = re.compile(r"figures/[^/]+|appendix\..+")
 
 
-def save(result: Saveable, folder: str | PathLike[str]) -> Path:
+def save(result: Saveable, folder: str | PathLike[str], kept_input: bytes | None = None) -> Path:
     """Save a result, in place of any earlier one and of that result's appendix.
 
     However the save is interrupted, the folder opens as the earlier result or as this one. Files
     that nmaplug did not write, or that have been changed since, are never removed.
+
+    Args:
+        kept_input: The content of the source of a result from `with_kept_input`.
     """
     folder = Path(folder)
     earlier_manifest(folder)
@@ -41,7 +45,8 @@ def save(result: Saveable, folder: str | PathLike[str]) -> Path:
 
         def outdates(name: str) -> bool:
             is_other = earlier.get("identity") != manifest["identity"]
-            return bool(OF_RESULT.fullmatch(name) or (is_other and OF_APPENDIX.fullmatch(name)))
+            is_its_own = OF_APPENDIX.fullmatch(name) or is_outdated_input(name, result)
+            return bool(OF_RESULT.fullmatch(name) or (is_other and is_its_own))
 
         def put(name: str, content: bytes) -> None:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
@@ -50,6 +55,8 @@ def save(result: Saveable, folder: str | PathLike[str]) -> Path:
         with publishing(folder, outdates) as draft:
             manifest = _write(result, put)
             put(MANIFEST, sealed(manifest))
+            if kept_input is not None:
+                put(source_of(result).name, kept_input)
     return folder
 
 
