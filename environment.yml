@@ -18,6 +18,7 @@ dependencies:
   - pandas>=3
   - pooch
   - python-calamine
+  - rdata>=1.1
   - rich
   - scipy
   # the netmeta engine and the R package

@@ -23,7 +23,14 @@ from nmaplug.ranking.result import Ranking
 from nmaplug.review.engines import fit_one
 from nmaplug.review.result import Review
 from nmaplug.spec.base import checked, options_of, takes
-from nmaplug.spec.options import OF_FIT, NetworkSettings, RankSettings, ReportSettings, TreeSettings
+from nmaplug.spec.options import (
+    OF_FIT,
+    NetworkSettings,
+    RankSettings,
+    ReportSettings,
+    TreeSettings,
+    TrialReading,
+)
 
 Whole: TypeAlias = Network | AccuracyFit | Review
 Results: TypeAlias = Whole | Sequence[Whole | Tree]
@@ -41,20 +48,28 @@ def fit_network(trials: Trials, **options: Any) -> Network:
 
 @takes(NetworkSettings, but=OF_FIT)
 def from_netmeta(
-    fit: Any, *, measure: str | None = None, order: Sequence[str] = (), **options: Any
+    fit: Any,
+    *,
+    measure: str | None = None,
+    order: Sequence[str] = (),
+    characteristics: Sequence[str] = (),
+    **options: Any,
 ) -> Network:
-    """Take a fit from R's `netmeta()` as it is, with no refit.
+    """Take a fit from R's `netmeta()` or `netmetabin()`, with its model, limits and reference.
 
     Args:
-        fit: An rpy2 object, or the path of an `.rds` file.
+        fit: An rpy2 object, or the path of an `.rds` file, which is read without R.
         measure: Needed only if the fit names none.
         order: The order in which pairs of treatments are read; alphabetical by default.
+        characteristics: Columns of its data that stay covariates, though they look like outcomes.
     """
     from nmaplug.rbridge.own_fit import read_own_fit
 
     _refuse(options, OF_FIT, "A netmeta fit is used as it is")
-    trials, own = read_own_fit(fit, measure, order)
-    return analyse_network(trials, Fitted(own), NetworkSettings.parse(options))
+    reading = {"measure": measure, "order": order, "characteristics": characteristics}
+    settings, own = NetworkSettings.parse(options), read_own_fit(fit, TrialReading.parse(reading))
+    settings = settings.replace(reference=settings.reference or own.reference)
+    return analyse_network(own.trials, Fitted(own.fit), settings)
 
 
 @takes(RankSettings, but=OF_CRITERION)
@@ -83,6 +98,7 @@ def partition(ranking: Ranking, by: str | Sequence[str], **options: Any) -> Tree
     from nmaplug.ranking.tree.grow import grow_tree
 
     _require(ranking, Ranking, "partition() takes the result of rank()")
+    ranking.fit.require_refits("A search for subgroups")
     return grow_tree(ranking.study_results, TreeSettings.parse(options | {"by": by}))
 
 

@@ -10,15 +10,13 @@ from nmaplug.spec.options import OF_FIT, TrialReading
 if TYPE_CHECKING:
     from nmaplug.nma.network import Network
 
-NETMETA_FITS = (".rds", ".json")
-
 
 def analysed(file: Path, values: dict[str, Any], ranks: bool) -> "Network":
     from nmaplug.data import read_trials
     from nmaplug.review.engines import fit_one
     from nmaplug.review.treatments import TreatmentPlan
 
-    if file.suffix.lower() not in NETMETA_FITS:
+    if file.suffix.lower() != ".rds":
         plan = TreatmentPlan.of(
             read_trials(file, **TrialReading.of(values).chosen()), values, ranks
         )
@@ -27,10 +25,13 @@ def analysed(file: Path, values: dict[str, Any], ranks: bool) -> "Network":
     from nmaplug.nma.fit import Fitted
     from nmaplug.rbridge.own_fit import read_own_fit
 
-    idle = {*options_of(TrialReading), *OF_FIT} - {"measure", "order"}
+    idle = {*options_of(TrialReading), *OF_FIT} - {"measure", "order", "characteristics"}
     if given := sorted(idle & values.keys()):
         raise InputError(
             f"A netmeta fit is used as it is, so these options do not apply: {listing(given)}."
         )
-    trials, fit = read_own_fit(file, values.get("measure"), values.get("order", ()))
-    return TreatmentPlan.of(trials, values | {"method": "iv"}, ranks).carry_out(Fitted(fit))
+    trials, fit, reference = read_own_fit(file, TrialReading.of(values))
+    if values.get("by"):
+        fit.require_refits("A search for subgroups")
+    plan = TreatmentPlan.of(trials, {"reference": reference} | values, ranks, is_fitted=True)
+    return plan.carry_out(Fitted(fit))

@@ -36,13 +36,19 @@ from nmaplug.spec.words import how
 
 
 def from_contrasts(
-    arms: pd.DataFrame, layout: Layout, measure: Measure, treatments: Treatments, roles: Roles
+    arms: pd.DataFrame,
+    layout: Layout,
+    measure: Measure,
+    treatments: Treatments,
+    roles: Roles,
+    as_given: bool = False,
 ) -> Studies:
     """Check the effects that the rows of `arms` carry, and give every study all its pairs."""
     findings = roles.findings
     results = arms[["row", "arm", *ARM, *(role for role in ARM_ROLES if role in arms)]]
     results = results.drop(columns=list(layout.outcome), errors="ignore")
-    check_ranges(results, measure.code, findings)
+    if not as_given:
+        check_ranges(results, measure.code, findings)
     if layout.kind == "pairs":
         pairs = arms[arms["arm"] == "1"].rename(columns={"treatment": "treatment1"})
         pairs = pairs.assign(treatment2=arms.loc[arms["arm"] == "2", "treatment"].array)
@@ -54,7 +60,8 @@ def from_contrasts(
         pairs = against_baselines(with_estimates(arms, layout, measure, roles), findings)
 
     missing = pairs[["effect", "se"]].isna().any(axis=1)
-    outcome = _source_of_effects(pairs, results, measure, roles) if layout.kind == "pairs" else None
+    is_checked = layout.kind == "pairs" and not as_given
+    outcome = _source_of_effects(pairs, results, measure, roles) if is_checked else None
     is_rare = outcome is not None and are_rare(results, measure.code)
     if outcome and (is_rare or treatments.poolable or not lacking_pairs(pairs[~missing]).empty):
         reason = "As events are rare" if is_rare else "To complete or merge arms"

@@ -27,11 +27,18 @@ WIDEST_SPREAD = 1e5
 """The most by which standard errors may differ. Beyond it, the network's weights lose digits."""
 
 
-def trials_of(rows: TrialRows, reading: TrialReading, outcomes: Collection[str] = ()) -> Trials:
+def trials_of(
+    rows: TrialRows,
+    reading: TrialReading,
+    outcomes: Collection[str] = (),
+    *,
+    as_given: bool = False,
+) -> Trials:
     """Select, merge, derive and connect.
 
     The columns of other outcomes are not covariates: those that the table is seen to hold, and any
-    more in `outcomes`.
+    more in `outcomes`. With `as_given`, reported effects are never compared with the arms' results,
+    nor computed afresh from them.
     """
     every, layout, measure, _, mark, seen = rows
     given, roles = selected(every, rows.roles, reading, mark, whole_rows=layout.kind == "pairs")
@@ -48,7 +55,7 @@ def trials_of(rows: TrialRows, reading: TrialReading, outcomes: Collection[str] 
             given = distinct_arms(given, list(layout.outcome), findings)
         studies = from_arms(given, layout.outcome, measure.code, treatments, findings)
     else:
-        studies = from_contrasts(given, layout, measure, treatments, roles)
+        studies = from_contrasts(given, layout, measure, treatments, roles, as_given)
     names, studies = _one_network(studies, given, treatments, findings)
 
     contrasts, arms = studies.contrasts, in_order(studies.arms, ["treatment"], names)

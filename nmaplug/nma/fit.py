@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtri, stdtrit
 
 from nmaplug.core.arrays import Bools, Floats, Ints
+from nmaplug.core.errors import InputError
 from nmaplug.core.measures import Z95
 from nmaplug.core.parts import Part, digest
 from nmaplug.core.result import Note
@@ -21,13 +22,20 @@ from nmaplug.nma.methods import model_for
 from nmaplug.nma.metrics import pscores
 from nmaplug.nma.model import Estimates, NetworkModel
 
+OF_NETMETABIN = {
+    "mh": "the Mantel-Haenszel method",
+    "nch": "the non-central hypergeometric model",
+    "lrp": "its penalised logistic regression",
+}
+
 
 @dataclass(frozen=True)
 class Heterogeneity:
     """Cochran's Q and what follows from it. With `df` 0, `tau`, `p_value` and `i2` are None.
 
     Attributes:
-        estimator: "DL", "REML", "ML", or "preset" for a user's netmeta fit with a given τ.
+        estimator: "DL", "REML" or "ML". For a user's own fit also "preset", with a given τ, and
+            "none", from a method that has neither τ nor Q.
         i2: A proportion.
     """
 
@@ -49,6 +57,8 @@ class Heterogeneity:
         return (self.tau or 0.0) ** 2
 
     def __str__(self) -> str:
+        if self.estimator == "none":
+            return "Heterogeneity is not assessed: the method gives neither τ nor Q."
         if self.i2 is None:
             return "Heterogeneity is not assessable: no comparison has evidence to spare."
         return (
@@ -63,14 +73,18 @@ class NetworkFit(Part):
 
     Attributes:
         engine: "native" or "netmeta".
-        method: "iv" or "penalised".
+        method: "iv" or "penalised"; for a user's own fit, also one of `OF_NETMETABIN`.
         main: The model that findings come from: "random", unless a user's own fit says "common".
         interval: "wald" or "t", for the random-effects limits, whose confidence is `level`.
+        predict_level: That of the prediction limits.
+        dispersion: For "lrp", the factor by which the random-effects variances are inflated.
+        stated_better: The direction that a user's own fit was given, if any.
         working: For the penalised method, `model, study, treatment1, treatment2, effect, se`: the
             contrasts on which least squares gives each model's estimates.
         estimates: `model, treatment1, treatment2, effect, se, lower, upper, predict_lower,
             predict_upper`, for every pair in the stated order. Prediction limits are missing for
-            the common-effect model, and where heterogeneity is not assessable.
+            the common-effect model, and where heterogeneity is not assessable. "mh" and "nch"
+            have no random-effects rows.
         pscores: `treatment, common, random`, if higher is better; otherwise one minus these.
     """
 
@@ -83,14 +97,30 @@ class NetworkFit(Part):
     main: str = "random"
     interval: str = "wald"
     level: float = 0.95
+    predict_level: float = 0.95
+    dispersion: float | None = None
+    stated_better: str | None = None
     working: pd.DataFrame | None = None
 
     @cached_property
     def digest(self) -> str:
         return digest(self.estimates[["effect", "se", "lower"]].to_numpy(), self.main)
 
+    @property
+    def can_refit(self) -> bool:
+        return self.method not in OF_NETMETABIN
+
+    def require_refits(self, what: str) -> None:
+        if not self.can_refit:
+            raise InputError(
+                f"{what} needs the network refitted, and only netmetabin() fits "
+                f"{OF_NETMETABIN[self.method]}. Give nmaplug the data instead of the fit: it has "
+                "a method for rare events too."
+            )
+
     def model_of(self, trials: Trials) -> NetworkModel:
         """The model that gave these estimates, for refitting."""
+        self.require_refits("This")
         if self.main == "common":
             return model_for(trials, self.method, "preset")
         if (estimator := self.heterogeneity.estimator) == "preset":
@@ -213,15 +243,19 @@ def assemble(
     heterogeneity: Heterogeneity,
     scores: dict[str, Floats] | None = None,
     notes: Iterable[Note] = (),
+    predict_level: float = 0.95,
 ) -> NetworkFit:
-    """A fit from an engine's "common" and "random" estimates, and any P-scores of its own."""
+    """A fit from an engine's "common" and any "random" estimates, and any P-scores of its own."""
     size = len(trials.treatments)
     scores = scores or {name: pscores(*model, size) for name, model in models.items()}
     return NetworkFit(
         engine=engine,
         engine_version=version,
-        estimates=_estimate_table(trials, models, heterogeneity),
-        pscores=pd.DataFrame({"treatment": trials.treatments, **scores}),
+        estimates=_estimate_table(trials, models, heterogeneity, predict_level),
+        pscores=pd.DataFrame(
+            {"treatment": trials.treatments, "common": np.nan, "random": np.nan, **scores}
+        ),
+        predict_level=predict_level,
         heterogeneity=heterogeneity,
         notes=tuple(notes),
         basis=trials.digest,
@@ -229,20 +263,20 @@ def assemble(
 
 
 def _estimate_table(
-    trials: Trials, models: dict[str, Estimates], heterogeneity: Heterogeneity
+    trials: Trials, models: dict[str, Estimates], heterogeneity: Heterogeneity, predict_level: float
 ) -> pd.DataFrame:
     """Label the estimates, and add their limits."""
-    common, random = models["common"], models["random"]
-    effect, se = np.hstack([common, random])
+    effect, se = np.hstack(list(models.values()))
+    model = np.repeat(list(models), len(models["common"].se))
     # Prediction limits use t on the degrees of freedom of Q, as in netmeta.
-    spread = np.append(np.full_like(common.se, np.nan), np.sqrt(random.se**2 + heterogeneity.tau2))
-    reach = stdtrit(heterogeneity.df, 0.975) * spread
+    spread = np.where(model == "random", np.sqrt(se**2 + heterogeneity.tau2), np.nan)
+    reach = stdtrit(heterogeneity.df, (1 + predict_level) / 2) * spread
     first, second = np.array(trials.treatments, dtype=object)[
-        np.tile(gls.pairs(len(trials.treatments)), 2)
+        np.tile(gls.pairs(len(trials.treatments)), len(models))
     ]
     return pd.DataFrame(
         {
-            "model": np.repeat(["common", "random"], len(common.se)),
+            "model": model,
             "treatment1": first,
             "treatment2": second,
             "effect": effect,

@@ -29,9 +29,10 @@ class Network(Result):
     """The effects of treatments, the evidence behind them, and how well it agrees.
 
     Attributes:
+        consistency: None if the fit cannot be refitted, as one from netmetabin cannot.
         inverse_variance: Beside a penalised fit, if the studies with a ratio form a network.
         scores: None if the direction of the outcome was not given.
-        small_studies: None if too few studies hold the reference.
+        small_studies: None likewise, and if too few studies hold the reference.
         t_intervals: Only where τ is above 0 and has few degrees of freedom.
     """
 
@@ -39,7 +40,7 @@ class Network(Result):
     trials: Trials
     fit: NetworkFit
     description: Description
-    consistency: Consistency
+    consistency: Consistency | None = None
     inverse_variance: NetworkFit | None = None
     scores: Scores | None = None
     small_studies: SmallStudies | None = None
@@ -101,7 +102,8 @@ class Network(Result):
         return self.scores
 
     def __str__(self) -> str:
-        return paragraphs(*self._findings(), (f"Note: {note}" for note in self.notes))
+        shown = self.scores.notes if self.scores else ()
+        return paragraphs(*self._findings(), (f"Note: {n}" for n in self.notes if n not in shown))
 
     def _findings(self) -> list[str]:
         trials, better, reference = self.trials, self.settings.better, self.reference
@@ -111,7 +113,7 @@ class Network(Result):
             + (f", {better} is better." if better else "."),
             printing.engine_line(self.fit),
             str(self.heterogeneity),
-            str(self.consistency),
+            str(self.consistency or printing.NO_CHECKS),
             printing.small_studies_line(self.small_studies, reference)
             if self.small_studies
             else "",
@@ -123,6 +125,7 @@ class Network(Result):
             pscores = self.metrics.set_index("treatment")[f"pscore_{self.fit.main}"]
             columns |= printing.rank_columns(limits, pscores, self.scale.level)
         verdicts = [
+            *(f"Caution: {note}" for note in (self.scores.notes if self.scores else ())),
             printing.unbeaten_line(self.unbeaten, len(trials.treatments)) if better else "",
             printing.t_line(self.t_intervals, self.heterogeneity.df) if self.t_intervals else "",
         ]
@@ -130,7 +133,7 @@ class Network(Result):
             "\n".join(filter(None, opening)),
             f"{self.fit.name.capitalize()} estimates against {reference}\n{aligned(columns)}",
             "\n".join(filter(None, verdicts)),
-            printing.regression_text(self.regression, self.scale, reference)
+            printing.regression_text(self.regression, self.fit, self.scale, reference)
             if self.regression
             else "",
         ]
@@ -177,14 +180,16 @@ def analyse_network(
     fit, inverse_variance = fitted
     settings = resolved(NetworkSettings.of(settings.values() | fitted.options), trials)
     reference = trials.reference_named(settings.reference)
+    if settings.regress:
+        fit.require_refits("A regression")
     return Network(
         settings=settings,
         trials=trials,
         fit=fit,
         inverse_variance=inverse_variance,
         description=describe(trials, [*settings.covariates, *settings.regress]),
-        consistency=assess_consistency(trials, fit, reference),
-        small_studies=assess_small_studies(trials, fit, reference),
+        consistency=assess_consistency(trials, fit, reference) if fit.can_refit else None,
+        small_studies=assess_small_studies(trials, fit, reference) if fit.can_refit else None,
         t_intervals=t_intervals(fit),
         scores=score(fit, settings, limits) if settings.better else None,
         regression=RegressionPlan(trials, settings).fitted(fit) if settings.regress else None,

@@ -9,15 +9,22 @@ from nmaplug.core.numbers import MISSING, brief, number, p_equals, span
 from nmaplug.core.scale import Scale
 from nmaplug.core.text import AS_TYPED, aligned, in_blocks, paragraphs
 from nmaplug.nma.checks import SmallStudies, TIntervals
-from nmaplug.nma.fit import NetworkFit, turned
+from nmaplug.nma.fit import OF_NETMETABIN, NetworkFit, turned
 from nmaplug.nma.regression import Regression
 
 PROFILES_ACROSS = 3
+NO_CHECKS = "Inconsistency and small-study effects are not assessed: that needs a refit."
 
 
 def engine_line(fit: NetworkFit) -> str:
+    if method := OF_NETMETABIN.get(fit.method):
+        return f"Network fitted by netmetabin, version {fit.engine_version}, with {method}."
     method = ", with the method for rare events" * (fit.method == "penalised")
     return f"Network fitted by the {fit.engine} engine, version {fit.engine_version}{method}."
+
+
+def prediction_level(fit: NetworkFit) -> str:
+    return f"{100 * fit.predict_level:.4g}%"
 
 
 def small_studies_line(check: SmallStudies, reference: str) -> str:
@@ -44,7 +51,7 @@ def effect_columns(
         other = other[other["treatment2"] == reference].set_index("treatment1").loc[names]
         columns["With t"] = list(map(scale.limits, other["lower"], other["upper"]))
     if rows["predict_lower"].notna().any():
-        columns["95% prediction"] = list(
+        columns[f"{prediction_level(fit)} prediction"] = list(
             map(scale.limits, rows["predict_lower"], rows["predict_upper"])
         )
     if inverse_variance:
@@ -111,14 +118,22 @@ def profile_tables(
     ]
 
 
-def regression_text(regression: Regression, scale: Scale, reference: str) -> str:
+def tau_change(regression: Regression, fit: NetworkFit) -> str:
+    if fit.main == "common":
+        return "It assumes a common effect, and so no heterogeneity beyond the covariates."
+    if fit.heterogeneity.estimator == "preset":
+        return f"τ is held at {brief(regression.tau_after, 3)}."
+    return f"τ goes from {brief(regression.tau_before, 3)} to {brief(regression.tau_after, 3)}."
+
+
+def regression_text(regression: Regression, fit: NetworkFit, scale: Scale, reference: str) -> str:
     tests = (
         f"{row['covariate']}, {p_equals(row['p_value'])}"
         for row in regression.tests.to_dict("records")
     )
     opening = (
         f"Regression against {reference}, in {regression.studies} studies: {'; '.join(tests)}. "
-        f"τ goes from {brief(regression.tau_before, 3)} to {brief(regression.tau_after, 3)}."
+        f"{tau_change(regression, fit)}"
     )
     tables = "\n\n".join(map(aligned, profile_tables(regression, scale, reference)))
     held = f"Unless named, {listing(regression.held)}. " * (len(regression.held) > 1)

@@ -15,16 +15,18 @@ class Finding(StrEnum):
     FOUND = "found"
     NOT_FOUND = "not found"
     NOT_ASSESSABLE = "not assessable"
+    NOT_ASSESSED = "not assessed"
 
 
 class Funnel(StrEnum):
     INFORMATIVE = "informative"
     FEW_STUDIES = "few studies"
     NOT_ASSESSABLE = "not assessable"
+    NOT_ASSESSED = "not assessed"
 
 
 class Conclusion(StrEnum):
-    """What a 95% interval says of one treatment against another."""
+    """What a confidence interval says of one treatment against another."""
 
     BETTER = "better"
     WORSE = "worse"
@@ -37,6 +39,8 @@ class NetworkVerdicts:
 
     @property
     def inconsistency(self) -> Finding:
+        if self.result.consistency is None:
+            return Finding.NOT_ASSESSED
         test = self.result.consistency.design_test
         if test is None:
             return Finding.NOT_ASSESSABLE
@@ -45,6 +49,7 @@ class NetworkVerdicts:
     @property
     def splits(self) -> pd.DataFrame:
         """The comparisons with direct and indirect evidence, and which `conflict`."""
+        assert self.result.consistency
         rows = self.result.consistency.splits
         rows = rows[(rows["model"] == self.result.fit.main) & rows["indirect"].notna()]
         return rows.assign(conflict=rows["p_value"] < ALPHA)
@@ -57,6 +62,8 @@ class NetworkVerdicts:
 
     @property
     def funnel(self) -> Funnel:
+        if self.result.consistency is None:
+            return Funnel.NOT_ASSESSED
         if (self.result.description.comparisons["studies"] == 1).all():
             return Funnel.NOT_ASSESSABLE
         is_few = len(self.result.trials.studies) < FEW_STUDIES
@@ -65,7 +72,7 @@ class NetworkVerdicts:
     @property
     def small_study_effects(self) -> Finding:
         if self.result.small_studies is None:
-            return Finding.NOT_ASSESSABLE
+            return Finding.NOT_ASSESSABLE if self.result.fit.can_refit else Finding.NOT_ASSESSED
         is_found = self.result.small_studies.test["p_value"].iloc[0] < ALPHA
         return Finding.FOUND if is_found else Finding.NOT_FOUND
 

@@ -19,8 +19,9 @@ PENALTIES = (0.0, 0.1, 0.25, 0.5, 1.0, 2.0)
 
 
 def assess_fragility(preferences: Preferences, network: Network) -> Fragility:
+    can_omit = preferences.evidence == "study" or network.fit.can_refit
     return Fragility(
-        leave_one_out=leave_one_out(preferences, network),
+        leave_one_out=leave_one_out(preferences, network) if can_omit else None,
         closest_calls=_closest_calls(preferences),
         sensitivity=_sensitivity(preferences, network),
     )

@@ -73,16 +73,17 @@ class Fragility(Part):
     Attributes:
         leave_one_out: `study, leader, leader_changes, order_changes, largest_rank_shift,
             leader_share, remark`. `leader_share` is that of the main analysis's leader; `remark`
-            says if treatments are lost or no hierarchy is left.
+            says if treatments are lost or no hierarchy is left. None on network evidence from a
+            fit that cannot be refitted.
         closest_calls: `study, treatment1, treatment2, effect, se, outcome, becomes, shift,
             shift_in_se, leader, leader_changes`: the comparisons nearest to another outcome.
         sensitivity: `setting, value, treatment, rank, share`, where `setting` is "pseudo" or
             "multiarm" and `value` is text. Rank and share are missing where there is no hierarchy.
     """
 
-    leave_one_out: pd.DataFrame
     closest_calls: pd.DataFrame
     sensitivity: pd.DataFrame
+    leave_one_out: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,7 +59,7 @@ def firmness(
         low, high = path.leader_holds
         end = "upwards" if math.isinf(high) else f"to {high:.4g}"
         clauses.append(f"holds for MCIDs from {low:.4g} {end}")
-    if fragility:
+    if fragility and fragility.leave_one_out is not None:
         changes = fragility.leave_one_out["leader_changes"]
         clauses.append(
             f"changes in {changes.sum()} of {len(changes)} analyses that leave out one study"

@@ -34,7 +34,8 @@ class RankingVerdicts(NetworkVerdicts):
             return Lead.CONTRADICTED
         if self.result.leader is None:
             return Lead.OPEN
-        if (fragility := self.result.fragility) is None:
+        fragility = self.result.fragility
+        if fragility is None or fragility.leave_one_out is None:
             return Lead.NOT_ASSESSED
         is_fragile = fragility.leave_one_out["leader_changes"].any()
         return Lead.RESTS_ON_SINGLE_STUDIES if is_fragile else Lead.WELL_SUPPORTED

@@ -19,6 +19,15 @@ HOW_TO_GET_R = (
     "`python3 run.py` in a clone of nmaplug builds an environment that has it. With an R of your "
     'own, run install.packages("netmeta") there, and `pip install ".[r]"` in the clone.'
 )
+SAVE_FIT = """function(fit, path) {
+  if (inherits(fit, "netmeta")) {
+    is_needed <- grepl("^((TE|seTE|upper)[.](common|random)|data|call)$", names(fit))
+    fit[!is_needed & vapply(fit, function(part) is.matrix(part) || !is.atomic(part), NA)] <- NULL
+    fit$call <- as.call(c(quote(netmeta), lapply(as.list(fit$call)[-1], function(value) quote(.))))
+  }
+  saveRDS(fit, path)
+}"""
+"""Leaves out what could make the file too large or unreadable: matrices, models and code."""
 
 
 class Reply(NamedTuple):
@@ -83,4 +92,5 @@ def save_rds(r_object: Any, path: Path) -> None:
     """Save an object that lives in the user's own R session, and leave that session as it is."""
     import rpy2.rinterface as r
 
-    r.baseenv["saveRDS"](r_object, r.StrSexpVector([str(path)]))
+    save = r.baseenv["eval"](r.parse(SAVE_FIT), r.baseenv)
+    save(r_object, r.StrSexpVector([str(path)]))

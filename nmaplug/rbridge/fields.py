@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from nmaplug.core.arrays import Floats
 from nmaplug.core.trials import Trials
 from nmaplug.nma import gls
 from nmaplug.nma.fit import Heterogeneity
@@ -15,15 +16,20 @@ Fields: TypeAlias = dict[str, Any]
 """The components of a netmeta object, each as a list. Matrices run column by column."""
 
 
-def estimates_in(fields: Fields, positions: Sequence[int], unit: float) -> dict[str, Estimates]:
+def of_pairs(square: Sequence[float], positions: Sequence[int]) -> Floats:
     """`positions` says where each of our treatments is in netmeta's own order."""
     size = len(positions)
+    values = np.array(square, np.float64).reshape(size, size, order="F")
+    return values[np.ix_(positions, positions)][gls.pairs(size)]
 
-    def of_pairs(name: str) -> np.ndarray[Any, np.dtype[np.float64]]:
-        square = np.array(fields[name], np.float64).reshape(size, size, order="F")
-        return unit * square[np.ix_(positions, positions)][gls.pairs(size)]
 
-    return {m: Estimates(of_pairs(f"TE.{m}"), of_pairs(f"seTE.{m}")) for m in ("common", "random")}
+def estimates_in(fields: Fields, positions: Sequence[int], unit: float) -> dict[str, Estimates]:
+    return {
+        model: Estimates(
+            *(unit * of_pairs(fields[f"{x}.{model}"], positions) for x in ("TE", "seTE"))
+        )
+        for model in ("common", "random")
+    }
 
 
 def heterogeneity_in(fields: Fields, estimator: str, unit: float) -> Heterogeneity:

@@ -30,11 +30,6 @@ fit_network <- function(study, treat1, treat2, effect, se, measure, unit, tau = 
   ))
 }
 
-read_fit <- function(path) {
-  fit <- tryCatch(readRDS(path), error = function(e) structure(list(), class = "unreadable file"))
-  if (inherits(fit, "netmeta")) fields_of(fit) else list(class = class(fit))
-}
-
 read_metadat <- function(name) {
   need("metadat")
   as.list(getExportedValue("metadat", name))
@@ -49,7 +44,7 @@ versions <- function() {
 fields_of <- function(fit) {
   square <- paste0(c("TE.", "seTE."), rep(c("common", "random"), each = 2))
   small <- vapply(fit, function(part) is.atomic(part) && is.null(dim(part)), logical(1))
-  c(unclass(fit)[small | names(fit) %in% c(square, "data")], list(class = class(fit)))
+  unclass(fit)[small | names(fit) %in% square]
 }
 
 need <- function(package) {

@@ -99,7 +99,7 @@ def load_table(
 
 def sheets_of(path: Path) -> list[str]:
     """The sheets of a workbook that are not hidden. Any other file has none."""
-    content = _content(path)
+    content = content_of(path)
     return sheet_names(content, label_of(path.name)) if content.startswith((XLSX, XLS)) else []
 
 
@@ -112,7 +112,7 @@ def _is_blank(cells: list[Cell]) -> bool:
     return not any(not isinstance(cell, str) or cell.strip() for cell in cells)
 
 
-def _content(path: Path) -> bytes:
+def content_of(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(LIMITS["MB"] * 10**6 + 1)
@@ -126,7 +126,7 @@ def _content(path: Path) -> bytes:
 def _from_file(
     path: Path, chosen: Mapping[str, str], sheet: str | None, encoding: str | None
 ) -> tuple[Table, list[Row]]:
-    content, name = _content(path), label_of(path.name)
+    content, name = content_of(path), label_of(path.name)
     table = Table(name, hashlib.sha256(content).hexdigest())
 
     def score(top: list[Row]) -> int:

@@ -24,9 +24,10 @@ def command_for(result: Network | AccuracyFit | Review) -> str | None:
     if isinstance(result, Ranking):
         values = result.options | (result.tree.settings.values() if result.tree else {})
         values["covariates"] = [c for c in values["covariates"] if c not in values.get("by", ())]
-    if values.get("rule") == "custom" or source.name == "netmeta fit":
-        return None
-    if source.name.lower().endswith((".rds", ".json")):
+    file = source.name.lower()
+    if values.get("rule") == "custom" or file == "netmeta fit" or file.endswith(".json"):
+        return None  # Earlier releases got a fit from R as JSON, in a temporary file.
+    if file.endswith(".rds"):
         values = {name: value for name, value in values.items() if name not in OF_FIT}
     verb = "rank" if isinstance(result, Ranking) else "network"
     return _command(verb, source, {"measure": result.trials.measure.code} | values)

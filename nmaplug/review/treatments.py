@@ -26,11 +26,17 @@ class TreatmentPlan:
     tree: TreeSettings
 
     @classmethod
-    def of(cls, trials: Trials, values: Mapping[str, Any], ranks: bool) -> "TreatmentPlan":
-        """Check the options against the data, so that no mistake waits for R."""
+    def of(
+        cls, trials: Trials, values: Mapping[str, Any], ranks: bool, is_fitted: bool = False
+    ) -> "TreatmentPlan":
+        """Check the options against the data, so that no mistake waits for R.
+
+        The trials of a network that `is_fitted` stay as they were pooled.
+        """
         settings = (RankSettings if ranks else NetworkSettings).of(values)
-        trials, method = pooled_by(trials, settings.method)
-        settings = settings.replace(method=method)
+        if not is_fitted:
+            trials, method = pooled_by(trials, settings.method)
+            settings = settings.replace(method=method)
         plan = cls(trials, settings, TreeSettings.of(values if ranks else {}))
         problems: list[Problem] = []
         for option, check in plan._checks():

@@ -69,7 +69,10 @@ class Kind(NamedTuple):
     headline: tuple[str, ...] = ()
 
 
-OF_FITS = "engine engine_version heterogeneity method main interval level"
+OF_FITS = (
+    "engine engine_version heterogeneity method main interval level predict_level dispersion "
+    "stated_better"
+)
 OF_NETWORKS = {
     "trials": Layout(
         "trials",

@@ -4,6 +4,7 @@ from nmaplug.core.scale import Scale
 from nmaplug.nma.heterogeneity import ESTIMATORS
 from nmaplug.nma.methods import FEW_EVENTS, SPARSE_SHARE
 from nmaplug.nma.network import Network
+from nmaplug.nma.printing import prediction_level
 from nmaplug.nma.verdicts import NetworkVerdicts
 from nmaplug.plots.bubbles import plot_regression
 from nmaplug.plots.forest import forest_rows
@@ -28,6 +29,7 @@ def context(network: Network) -> dict[str, object]:
         "heterogeneity": network.heterogeneity,
         "verdicts": NetworkVerdicts(network),
         "scale": scale,
+        "prediction_level": prediction_level(network.fit),
         "evidence": TrialTables(network, Scale.of(network.trials)),
         "effects": EffectTables(network, scale),
         "modifiers": RegressionTables(network),

@@ -98,13 +98,15 @@ class EffectTables:
         return {"Treatment": [name for name, _ in pairs]} | {
             heading: self.scale.intervals(own.both_ways(model).reindex(pairs))
             for heading, (own, model) in fits.items()
+            if len(own.rows(model))
         }
 
     @property
     def design_test(self) -> dict[Any, Any] | None:
-        return self.network.consistency.design_test
+        return self.network.consistency.design_test if self.network.consistency else None
 
     def decomposition(self) -> Columns:
+        assert self.network.consistency
         rows = self.network.consistency.q_decomposition
         return {
             "Source": rows["source"].str.capitalize().str.replace(" by ", "-by-"),

@@ -68,6 +68,7 @@ class Robustness:
     def influential(self) -> pd.DataFrame:
         """The studies whose omission changes the order or loses a treatment, strongest first."""
         rows = self._fragility.leave_one_out
+        assert rows is not None
         rows = rows[rows["order_changes"] | rows["leader_changes"] | rows["remark"].notna()]
         keys = ["leader_changes", "largest_rank_shift"]
         return rows.sort_values(keys, ascending=False, kind="stable").head(MOST_LISTED)
