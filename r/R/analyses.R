@@ -41,7 +41,8 @@ analyse <- function(verb, x, options, dir) {
   on.exit(unlink(scratch, recursive = TRUE))
   input <- input_file(x, options, scratch)
   defaults <- options_file(defaults_of(x, options), file.path(scratch, "defaults.json"))
-  run(c(verb, input, "--output", path.expand(dir), "--defaults-file", defaults), options)
+  keep <- if (!is_path(x)) "--keep-input"
+  run(c(verb, input, keep, "--output", path.expand(dir), "--defaults-file", defaults), options)
   result <- read_result(dir)
   warn_if_unconverged(result)
   result

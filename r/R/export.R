@@ -74,8 +74,8 @@ input_file <- function(x, options, scratch) {
     return(normalizePath(x, mustWork = FALSE))
   }
   if (inherits(x, "netmeta")) {
-    path <- file.path(scratch, "netmeta-fit.json")
-    jsonlite::write_json(fit_fields(x), path, digits = I(17), na = "null")
+    path <- file.path(scratch, "fit.rds")
+    saveRDS(without_bulk(x), path)
   } else if (is.data.frame(x)) {
     path <- file.path(scratch, "data.csv")
     write_sheet(x, path, if (is_word(options[["decimal"]], "comma")) "," else ".")
@@ -125,10 +125,12 @@ pairwise_defaults <- function(x, measure) {
 
 is_word <- function(value, word) identical(tolower(trimws(unlist(value, use.names = FALSE))), tolower(word))
 
-# The vectors, the estimates and the data of a fit: all but its large matrices.
-fit_fields <- function(fit) {
-  as_vector <- function(part) if (is.numeric(part) || is.logical(part)) as.double(part) else as_text(part)
-  wanted <- grepl("^(se)?TE[.](common|random)$", names(fit)) | lengths(lapply(fit, dim)) == 0
-  vectors <- function(parts) lapply(Filter(is.atomic, parts), as_vector)
-  c(vectors(unclass(fit)[wanted]), list(data = vectors(as.list(fit$data)), class = class(fit)))
+# Most of a fit is matrices over pairs of comparisons. Its call can hold all its data too, and only
+# the names of the arguments matter.
+without_bulk <- function(fit) {
+  is_needed <- grepl("^((TE|seTE|upper)[.](common|random)|data|call)$", names(fit))
+  fit[!is_needed & vapply(fit, function(part) is.matrix(part) || !is.atomic(part), NA)] <- NULL
+  fit$call <- as.call(c(quote(netmeta), lapply(as.list(fit$call)[-1], function(value) quote(.))))
+  fit$data <- Filter(function(column) is.atomic(column) && !is.raw(column), as.list(fit$data))
+  fit
 }

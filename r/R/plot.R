@@ -3,10 +3,10 @@ plot.nmaplug_review <- function(x, ...) {
 }
 
 plot.nmaplug_network <- function(x, ...) {
-  manifest <- attr(x, "manifest")
-  measure <- manifest$result$trials$measure
+  model <- model_of(x)
+  measure <- model$measure
   rows <- against_reference(x)
-  title <- paste(measure$code, "against", manifest$settings$reference, "(95% CI)")
+  title <- paste0(measure$code, " against ", model$reference, " (", percent(model$level), " CI), ", model$name, " model")
   null <- as.double(measure$is_ratio)
   axis <- list(xlim = range(rows$lower, rows$upper, null), log = if (measure$is_ratio) "x" else "")
   style <- utils::modifyList(axis, list(...))
@@ -17,30 +17,37 @@ plot.nmaplug_network <- function(x, ...) {
   invisible(x)
 }
 
-# Each other treatment's random-effects estimate on the natural scale, most favourable first.
-against_reference <- function(x) {
-  manifest <- attr(x, "manifest")
-  reference <- manifest$settings$reference
-  rows <- x$network[x$network$model == "random", ]
-  both_ways <- rbind(
-    data.frame(treatment = rows$treatment1, effect = rows$effect, lower = rows$lower, upper = rows$upper),
-    data.frame(treatment = rows$treatment2, effect = -rows$effect, lower = -rows$upper, upper = -rows$lower)
-  )
-  rows <- both_ways[c(rows$treatment2, rows$treatment1) == reference, ]
-  if (manifest$result$trials$measure$is_ratio) rows[-1] <- exp(rows[-1])
-  rows[order(rows$effect, decreasing = manifest$settings$better == "higher"), ]
-}
-
 plot.nmaplug_ranking <- function(x, ...) {
-  if (nrow(x$abilities) == 0) {
-    fail(paste("There is no hierarchy to plot.", attr(x, "manifest")$result$hierarchy$obstacle))
-  }
+  manifest <- attr(x, "manifest")
+  if (nrow(x$abilities) == 0) fail(paste("There is no hierarchy to plot.", manifest$result$hierarchy$obstacle))
+  title <- paste0("Log-ability (", percent(ability_level(x)), " CI)")
+  reversal <- wrapped(manifest$result[["reversal"]])
   with_labels(x$abilities$treatment, panels = 1, {
     rows <- x$abilities
-    intervals(rows$treatment, rows$log_ability, rows$lower, rows$upper, "Log-ability (95% CI)", ...)
+    graphics::par(omi = c(0, 0, length(reversal) * graphics::par("csi"), 0))
+    intervals(rows$treatment, rows$log_ability, rows$lower, rows$upper, title, ...)
     graphics::abline(v = 0, lty = 3)
+    if (length(reversal)) {
+      graphics::mtext(reversal, line = rev(seq_along(reversal)) - 2, outer = TRUE, font = 2, cex = 0.85)
+    }
   })
   invisible(x)
+}
+
+# Lines that fit across the device. Too many would leave no room for the plot, so they become a warning.
+wrapped <- function(text) {
+  if (!nzchar(text %||% "")) {
+    return(character())
+  }
+  size <- graphics::par("din")
+  across <- graphics::strwidth(text, "inches", font = 2, cex = 0.85)
+  lines <- strwrap(text, 0.85 * nchar(text) * size[1] / across)
+  room <- max(2, floor(size[2] / 3 / graphics::par("csi")))
+  if (length(lines) <= room) {
+    return(lines)
+  }
+  caution(text)
+  c(lines[seq_len(room - 1)], "... The warning names them all.")
 }
 
 plot.nmaplug_accuracy <- function(x, ...) {
@@ -58,7 +65,7 @@ plot.nmaplug_accuracy <- function(x, ...) {
 # Draw with a left margin that is wide enough for the labels.
 with_labels <- function(labels, panels, drawing) {
   room <- max(graphics::strwidth(labels, "inches")) + 0.35
-  before <- graphics::par(mfrow = c(1, panels), mai = c(0.9, room, 0.5, 0.2))
+  before <- graphics::par(mfrow = c(1, panels), omi = graphics::par("omi"), mai = c(0.9, room, 0.5, 0.2))
   on.exit(graphics::par(before))
   drawing
 }

@@ -6,6 +6,8 @@
 \code{\link{run_review}} runs a whole review. \code{\link{fit_network}},
 \code{\link{rank_treatments}} and \code{\link{fit_dta}} each run one analysis.
 \code{\link{write_report}} renders results, and \code{\link{read_result}} opens saved ones.
+\code{\link[=summary.nmaplug_network]{summary}} gives a result's key tables, and
+\code{\link{as_netmeta}} hands it back to \pkg{netmeta}.
 
 The \code{nmaplug} command does the work. It is looked for on the \code{PATH}, or in
 \code{options(nmaplug.command = )}, a program followed by any arguments.

@@ -4,7 +4,8 @@
 \title{Rank treatments by a treatment-choice criterion}
 \description{
 Turns effects into wins and ties, and fits the Davidson model to them (Evrenoglou et al. 2024).
-\code{plot} draws the log-abilities.
+\code{plot} draws the log-abilities, and names any pair that they order against a significant pooled
+difference.
 }
 \usage{
 rank_treatments(x, mcid = NULL, better = NULL, ..., dir = tempfile("nmaplug"))

@@ -3,7 +3,8 @@
 \title{Render an appendix}
 \description{
 Renders one or more results as a review appendix, with Quarto. The editable \file{.qmd} and the
-figures are written beside it.
+figures are written beside it, and so is the folder \file{input} with any data frame or fit that was
+analysed, for the command that repeats the analysis.
 }
 \usage{
 write_report(x, file = "appendix.html", ...)

@@ -30,3 +30,20 @@ review_file <- function(...) {
   file.path(folder, "review.toml")
 }
 response <- c("[[outcome]]", 'name = "Response"', 'better = "higher"', 'reference = "A"')
+
+# With heterogeneity, two three-arm trials and a covariate.
+varied <- data.frame(
+  study = paste("Trial", rep(1:9, c(2, 2, 3, 2, 2, 3, 2, 2, 2))),
+  treatment = strsplit("BAACCABADDCBDABCABCA", "")[[1]],
+  events = c(45, 20, 18, 33, 30, 31, 12, 25, 57, 40, 22, 30, 38, 9, 51, 26, 15, 60, 21, 35),
+  n = 100 + 1:20
+)
+varied$age <- 40 + 2 * as.integer(factor(varied$study))
+
+# All the text that a plot draws.
+text_of <- function(drawing) {
+  grDevices::pdf(path <- tempfile(), compress = FALSE, useKerning = FALSE)
+  tryCatch(drawing, finally = grDevices::dev.off())
+  lines <- grep(" Tj$", readLines(path, warn = FALSE), value = TRUE, useBytes = TRUE)
+  gsub("\\\\([()])", "\\1", gsub("\\\\255", "-", paste(sub("^[^(]*[(](.*)[)] Tj$", "\\1", lines), collapse = " ")))
+}

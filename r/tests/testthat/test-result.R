@@ -67,6 +67,7 @@ test_that("format 1 is read only as it was saved", {
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   expect_no_error(plot(ranking))
+  expect_named(summary(ranking), c("hierarchy", "effects", "heterogeneity", "inconsistency"))
   expect_no_error(plot(read_result(format_1("accuracy"))))
 })
 
