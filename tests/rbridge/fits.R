@@ -2,11 +2,11 @@
 suppressMessages(library(netmeta))
 options(warn = -1)
 
-save <- function(fit, name, ...) {
-  saveRDS(fit, paste0(name, ".rds"), ...)
+save <- function(fit, name, ranked = fit) {
+  saveRDS(fit, paste0(name, ".rds"))
   squares <- grep("^(TE|seTE|lower|upper)[.](common|random|predict)$", names(fit), value = TRUE)
   pairs <- expand.grid(treatment1 = fit$trts, treatment2 = fit$trts)
-  scores <- netrank(fit, small.values = "undesirable")
+  scores <- netrank(ranked, small.values = "undesirable")
   pairs$pscore <- (if (fit$random) scores$ranking.random else scores$ranking.common)[fit$trts]
   write.csv(cbind(pairs, lapply(unclass(fit)[squares], c)), paste0(name, ".csv"), row.names = FALSE)
 }
@@ -35,7 +35,7 @@ if (packageVersion("netmeta") >= "3.6") {
   limits <- meta::ci(plain$TE.random, plain$seTE.random, df = plain$df.Q)
   with_t[c("lower.random", "upper.random", "method.random.ci")] <- list(limits$lower, limits$upper, "t-dist")
 }
-save(with_t, "t")
+save(with_t, "t", ranked = plain) # Our P-scores are normal ones, whatever the intervals.
 with_t$method.random.ci <- "a later method"
 saveRDS(with_t, "other limits.rds")
 plain$seTE.random <- NULL
