@@ -33,6 +33,7 @@ dependencies:
   - font-ttf-noto-cjk
   # peers that tests and validation compare with
   - jags
+  - r-brglm2
   - r-rjags
   - r-strucchange
   - r-testthat

@@ -1,22 +1,14 @@
-"""The common-effect penalised fit against brglm2, on seeded networks with many zero cells.
-
-Where brglm2 is installed it runs live, and `--pin` saves what it gave. Elsewhere, and in the tests,
-the pinned results stand in for it.
-"""
-
-import sys
+"""The common-effect penalised fit against brglm2, on seeded networks with many zero cells."""
 
 import numpy as np
 import pandas as pd
 
 import nmaplug as nm
 from nmaplug.nma.fit import fit_native
-from validation.against_mtrank import PINNED
 from validation.findings import record
 from validation.peers import r_version_of, run_r
 from validation.simulate import random_arms
 
-NETWORKS, RESULTS = PINNED / "rare_networks.csv", PINNED / "brglm2.csv"
 TOLERANCE = 1e-6
 
 
@@ -29,9 +21,10 @@ def seeded_networks():
     return pd.concat(map(network, range(27)), ignore_index=True)
 
 
-def gaps(networks, theirs):
+def gaps():
     """For each measure, the largest difference in an effect or a standard error."""
-    found = {}
+    networks, found = seeded_networks(), {}
+    theirs = pd.DataFrame(run_r("penalised", "firth", networks=networks))
     for (seed, measure), arms in networks.groupby(["network", "measure"]):
         arms = arms[["study", "treatment", "events", "n"]]
         trials = nm.read_trials(
@@ -44,24 +37,15 @@ def gaps(networks, theirs):
     return pd.Series(found).groupby(level=0).max()
 
 
-def pinned():
-    return pd.read_csv(NETWORKS), pd.read_csv(RESULTS)
-
-
 def main():
-    if version := r_version_of("brglm2"):
-        networks = seeded_networks()
-        theirs = pd.DataFrame(run_r("penalised", "firth", networks=networks))
-        theirs = theirs[["network", "effect", "se"]].assign(version=version)
-        if "--pin" in sys.argv:
-            networks.to_csv(NETWORKS, index=False)
-            theirs.to_csv(RESULTS, index=False, float_format="%.10g")
-    else:
-        networks, theirs = pinned()
-    run = {"brglm2": theirs["version"][0], "run": "live" if version else "pinned"}
     rows = [
-        {"measure": measure, **run, "largest_gap": gap, "passed": gap <= TOLERANCE}
-        for measure, gap in gaps(networks, theirs).items()
+        {
+            "measure": measure,
+            "brglm2": r_version_of("brglm2"),
+            "largest_gap": gap,
+            "passed": gap <= TOLERANCE,
+        }
+        for measure, gap in gaps().items()
     ]
     record("brglm2", rows)
 

@@ -14,7 +14,7 @@ from nmaplug.nma.fit import fit_native
 from nmaplug.nma.regression import RegressionPlan
 from nmaplug.spec.options import NetworkSettings
 from validation.findings import record
-from validation.peers import cost_of, r_version_of, run_r
+from validation.peers import cost_of, run_r
 from validation.simulate import random_arms
 from validation.speed_targets import row, seconds_of
 
@@ -62,10 +62,7 @@ def robustness(folder, treatments, studies, *options, risk=0.3):
 def main():
     rows = []
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
-        if r_version_of("brglm2"):
-            rows += [penalised(5, 25), penalised(12, 100)]
-        else:
-            print("brglm2 is not installed, so the rows of netmetabin() are left out.")
+        rows += [penalised(5, 25), penalised(12, 100)]
         fresh = nm.read_trials(random_arms(time.time_ns(), 25, 600), "OR")
         for estimator in ("DL", "REML"):
             published = published_trials("antidepressants")

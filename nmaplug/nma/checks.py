@@ -9,6 +9,7 @@ from nmaplug.core.parts import Part
 from nmaplug.core.trials import Trials
 from nmaplug.nma.fit import NetworkFit
 from nmaplug.nma.interactions import Interactions, design_of
+from nmaplug.nma.methods import errors_by_size
 
 FEW_STUDIES = 10
 """With fewer, neither a funnel plot nor a test of it shows much."""
@@ -44,6 +45,8 @@ def assess_small_studies(trials: Trials, fit: NetworkFit, reference: str) -> Sma
     """None unless enough studies hold the reference, and their precision varies."""
     model, place = fit.model_of(trials), trials.treatments.index(reference)
     study, first, second, _, se = model.common.problem.contrasts
+    if fit.method == "penalised":  # With few events, a study's own error goes with its effect.
+        se = errors_by_size(trials) * np.median(se / errors_by_size(trials))
     meets = (first == place) | (second == place)
     counts = np.bincount(study, meets)
     mean_se = np.bincount(study, se * meets) / np.maximum(counts, 1)

@@ -59,13 +59,7 @@ def model_for(
     size, code = len(trials.treatments), trials.measure.code
     if method != "penalised":
         return NetworkModel(trials.coded, size, estimator, preset_tau2)
-    rows = trials.arms
-    arms = Arms(
-        study=pd.factorize(rows["study"])[0],
-        treatment=pd.Index(trials.treatments).get_indexer(pd.Index(rows["treatment"])),
-        events=rows["events"].to_numpy(np.float64),
-        size=rows[SIZES[code]].to_numpy(np.float64),
-    )
+    arms = _coded_arms(trials)
     if code != "RD":
         return PenalisedModel(trials.coded, size, estimator, preset_tau2, arms=arms, measure=code)
     risk, sides = _shared_risks(arms, size), sides_of(trials.coded, arms, size)
@@ -73,6 +67,23 @@ def model_for(
     return NetworkModel(
         contrasts_of(trials.coded, sides, own, variance), size, estimator, preset_tau2
     )
+
+
+def _coded_arms(trials: Trials) -> Arms:
+    rows = trials.arms
+    return Arms(
+        study=pd.factorize(rows["study"])[0],
+        treatment=pd.Index(trials.treatments).get_indexer(pd.Index(rows["treatment"])),
+        events=rows["events"].to_numpy(np.float64),
+        size=rows[SIZES[trials.measure.code]].to_numpy(np.float64),
+    )
+
+
+def errors_by_size(trials: Trials) -> Floats:
+    """The standard error of each contrast, up to a factor, if all arms had the same risk."""
+    arms = _coded_arms(trials)
+    sides = sides_of(trials.coded, arms, len(trials.treatments))
+    return np.asarray(np.sqrt((1 / arms.size)[sides].sum(axis=0)))
 
 
 def _shared_risks(arms: Arms, size: int) -> Floats:

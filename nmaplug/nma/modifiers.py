@@ -40,7 +40,7 @@ class Modifier:
             return float(np.bincount(self.values.astype(int)).argmax())
         return float(self._rounded(self.values.mean()))
 
-    def _rounded(self, values: Floats) -> Floats:
+    def _rounded(self, values: Floats | float) -> Floats:
         """To about a tenth of the SD, so that a value is easy to read and to type."""
         return np.round(values, 1 - int(np.floor(np.log10(self.unit))))
 

@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 from nmaplug.nma.network import Network
+from nmaplug.nma.printing import prediction_level
 from nmaplug.plots.rows import RowPlot
 
 
@@ -21,7 +22,7 @@ def forest_rows(network: Network, reference: str | None = None) -> RowPlot:
     columns = {scale.heading: scale.intervals(rows)}
     if rows["predict_lower"].notna().any():
         limits = map(scale.limits, rows["predict_lower"], rows["predict_upper"])
-        columns["95% prediction\ninterval"] = list(limits)
+        columns[f"{prediction_level(network.fit)} prediction\ninterval"] = list(limits)
         rows = rows.assign(outer_lower=rows["predict_lower"], outer_upper=rows["predict_upper"])
     first, last = rows.iloc[0], rows.iloc[-1]
     return RowPlot(

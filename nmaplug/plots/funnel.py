@@ -22,6 +22,8 @@ def plot_funnel(ranking: Network) -> Figure:
     A pair that holds the reference is read against it, so that small-study effects all fall to one
     side. Other pairs are read in the stated order of the treatments.
     """
+    ranking.fit.require_refits("A funnel plot")
+    assert ranking.consistency
     reference, scale = ranking.reference, ranking.scale
     rows = against(ranking.consistency.funnel, reference)
     meets = rows["treatment2"] == reference

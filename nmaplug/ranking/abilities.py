@@ -127,4 +127,5 @@ def hierarchy_of(
     abilities = ability_table(
         treatments, log_ability, covariance, treatments.index(reference), draws, level
     )
-    return Hierarchy(*shown, abilities, chances, nu, float(fit.loglik[0]), None)
+    count = 0 if draws is None else len(draws)
+    return Hierarchy(*shown, abilities, chances, nu, float(fit.loglik[0]), None, count)

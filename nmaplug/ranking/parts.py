@@ -20,10 +20,11 @@ class Hierarchy(Part):
         abilities: Best first, and empty if there is no hierarchy. Equal abilities share a rank.
             `treatment, rank`; `log_ability, se, lower, upper`; and `ability`, `share`,
             `ratio_reference` and `ratio_mean`, each with a `_lower` and an `_upper` column. On
-            network evidence `se` is nominal, and the limits come from joint draws.
+            network evidence `se` is nominal.
         pair_probabilities: `treatment1, treatment2, p_win, p_tie, p_loss`, for `treatment1`.
         nu: The prevalence of ties; 0 if there is none.
         obstacle: Why there is no hierarchy, as a sentence. None if there is one.
+        draws: How many joint draws the limits come from; 0 if they come from `se`.
     """
 
     evidence: str
@@ -34,6 +35,7 @@ class Hierarchy(Part):
     nu: float | None
     loglik: float | None
     obstacle: str | None
+    draws: int = 0
 
     @property
     def wins(self) -> int:

@@ -139,4 +139,6 @@ class Ranking(Network):
     @property
     def ability_level(self) -> str:
         """The confidence of the abilities' limits, as text."""
-        return self.scale.level if self.hierarchy.evidence == "network" else "95%"
+        if self.hierarchy.draws:
+            return self.scale.level
+        return "nominal 95%" if self.hierarchy.evidence == "network" else "95%"

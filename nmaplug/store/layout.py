@@ -115,14 +115,14 @@ OF_RANKINGS = {
         "hierarchy",
         Hierarchy,
         "preferences abilities pair_probabilities",
-        "evidence rule nu loglik obstacle",
+        "evidence rule nu loglik obstacle draws",
     ),
     "other_hierarchy": Layout(
         "other_hierarchy",
         Hierarchy,
         "preferences:other_preferences abilities:other_abilities "
         "pair_probabilities:other_pair_probabilities",
-        "evidence rule nu loglik obstacle",
+        "evidence rule nu loglik obstacle draws",
     ),
     "mcid_path": Layout(
         "mcid_path",

@@ -19,8 +19,9 @@ def rare_arms(seed=1, studies=24):
     return random_arms(seed, 4, studies, multiarm=0.3, risk=0.01)
 
 
+@pytest.mark.r
 def test_the_common_effect_fit_equals_brglm2():
-    gaps = against_brglm2.gaps(*against_brglm2.pinned())
+    gaps = against_brglm2.gaps()
     assert set(gaps.index) == {"OR", "RR", "IRR"}
     assert gaps.max() < 1e-6
 

@@ -39,8 +39,6 @@ def fits(tmp_path_factory, arms, rare):
 @pytest.fixture
 def read(fits):
     def read(name, **options):
-        if name == "LRP" and not (fits / "LRP.rds").exists():
-            pytest.skip("netmetabin needs brglm2 for this method")
         return nm.from_netmeta(fits / f"{name}.rds", **options)
 
     return read

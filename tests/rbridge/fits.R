@@ -68,7 +68,7 @@ save(netmetabin(stroke), "stroke MH")
 rare <- read.csv("rare.csv", encoding = "UTF-8")
 save(netmeta(pairwise(treatment, events, n, studlab = study, data = rare, sm = "OR", incr = 0.1, allstudies = TRUE)), "incr")
 rare <- pairwise(treatment, events, n, studlab = study, data = rare, sm = "OR")
-for (method in c("MH", "NCH", if (requireNamespace("brglm2", quietly = TRUE)) "LRP")) {
+for (method in c("MH", "NCH", "LRP")) {
   save(netmetabin(rare, method = method), method)
 }
 save(netmetabin(rare, method = "Inverse", allstudies = TRUE), "Inverse")

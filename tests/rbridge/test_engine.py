@@ -81,7 +81,7 @@ def test_large_units_are_right_in_netmeta_too():
 def test_rs_errors_and_warnings_arrive_in_python():
     with pytest.raises(nm.RError, match=r"R stopped with: .*no_such_data"):
         call.call_r("read_metadat", name="no_such_data")
-    reply = call.call_r("read_fit", path=str(ROOT / "absent.rds"))
+    reply = call.call_r("normalizePath", path=str(ROOT / "absent.rds"))
     assert "absent.rds" in reply.warnings[0]
 
 

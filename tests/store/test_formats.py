@@ -95,3 +95,16 @@ def test_format_1_survives_windows_line_ends_but_not_an_edit(tmp_path):
     manifest.write_bytes(manifest.read_bytes().replace(b'"mcid": 1.2', b'"mcid": 1.5'))
     with pytest.raises(nm.InputError, match="has changed"):
         nm.load(folder)
+
+
+def test_a_review_of_format_2_opens_whole_and_makes_an_appendix(tmp_path):
+    review = nm.load(folder := DATA / "format-2" / "review")
+    response, harms = review["Response"], review["Harms"]
+    assert (harms.fit.method, response.regression.studies) == ("penalised", 12)
+    assert harms.fit.arrays().effect[0] == pytest.approx(-0.42081, abs=5e-6)
+    assert list(review.analyses["obstacle"].notna()) == [False, True, False, True]
+    nm.save(review, tmp_path / "again")
+    for path in folder.rglob("*.csv"):
+        assert (tmp_path / "again" / path.relative_to(folder)).read_bytes() == path.read_bytes()
+    write_appendix([review], tmp_path / "appendix", formats=[])
+    assert "Meta-regression" in (tmp_path / "appendix.qmd").read_text(encoding="utf-8")
