@@ -35,7 +35,7 @@ def test_a_wheel_runs_both_analyses_without_r_and_renders_them(installed, tmp_pa
         [installed / "nmaplug", "demo"], cwd=tmp_path, env=env, text=True
     )
     assert "native engine" in said
-    for analysis, finding in (("ranking", "Axolin"), ("accuracy", "MoCA")):
+    for analysis, finding in (("review", "Axolin"), ("accuracy", "MoCA")):
         page = tmp_path / "nmaplug-demo" / analysis / "appendix.html"
         assert str(page) in said
         assert finding in page.read_text(encoding="utf-8")
