@@ -1,4 +1,4 @@
-"""The public verbs. They only compose the layers below."""
+"""The public verbs. They only compose the layers below, and load numba only to rank."""
 
 import warnings
 from collections.abc import Sequence
@@ -16,7 +16,6 @@ from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.description import describe
 from nmaplug.nma.fit import Fitted
 from nmaplug.nma.network import AnySettings, Network, analyse_network, resolved
-from nmaplug.ranking.analysis import analyse_ranking, with_criterion
 from nmaplug.ranking.criterion import Criterion
 from nmaplug.ranking.parts import Tree
 from nmaplug.ranking.result import Ranking
@@ -79,6 +78,8 @@ def rank(data: Trials | Network, criterion: Criterion, **options: Any) -> Rankin
     `data` are trials, which are fitted natively unless `engine` says otherwise, or a network,
     whose other settings are then the defaults.
     """
+    from nmaplug.ranking.analysis import analyse_ranking, with_criterion
+
     _require(data, Trials | Network, "rank() takes the result of read_trials() or fit_network()")
     _require(criterion, Criterion, 'Give a criterion, such as Criterion(mcid=1.2, better="higher")')
     _refuse(options, OF_CRITERION, "The criterion is given as a whole")
@@ -185,6 +186,8 @@ def _with_network(ranking: Ranking, network: Network) -> Ranking:
     if not is_close:
         text = "This network is not the one that was ranked, so the ranking is made afresh from it."
         warnings.warn(text, NmaplugWarning, stacklevel=4)
+    from nmaplug.ranking.analysis import analyse_ranking
+
     settings = RankSettings.of(ranking.options)
     afresh = analyse_ranking(ranking.trials, network.fitted, Criterion.of(settings), settings)
     return replace(afresh, tree=ranking.tree)

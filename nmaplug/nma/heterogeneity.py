@@ -3,6 +3,7 @@
 Two contrasts of one study that share an arm have covariance τ²/2, so each arm has variance τ²/2.
 """
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -44,6 +45,7 @@ def _most_likely(problem: NetworkSquares, restricted: bool) -> float:
     """Maximise the likelihood. It can have several peaks, so bracket each on a grid."""
     from scipy.optimize import brentq
 
+    @cache
     def score(tau2: float) -> float:
         fit = problem.fit(tau2)
         weighted = map(gls.weighted_by_arm, fit.precisions, fit.residuals)
@@ -58,4 +60,7 @@ def _most_likely(problem: NetworkSquares, restricted: bool) -> float:
         for (low, rising), (high, falling) in pairwise((t, score(t)) for t in grid)
         if rising > 0 >= falling
     ]
-    return min([0.0, *peaks], key=lambda tau2: deviance(problem, problem.fit(tau2), restricted))
+    peaks += [0.0] * (score(0.0) <= 0 or not peaks)
+    if len(peaks) == 1:
+        return peaks[0]
+    return min(peaks, key=lambda tau2: deviance(problem, problem.fit(tau2), restricted))

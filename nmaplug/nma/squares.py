@@ -137,10 +137,12 @@ class RegressionSquares(NetworkSquares):
         ]
 
     def _by_treatment(self, matrices: list[Floats]) -> Floats:
-        def weighted(c: int, d: int) -> Floats:
-            products = ((x[:, c] * x[:, d])[:, None, None] for _, x in self._rows)
-            parts = [product * matrix for product, matrix in zip(products, matrices, strict=True)]
-            return gls.add_up(self.blocks, parts, self.size)
-
-        columns = range(self.design.features.shape[1])
-        return np.block([[weighted(c, d) for d in columns] for c in columns])
+        """Sum matrices (n, k, k), times each two features, over the rows of the coding."""
+        size = len(self.design.coding)
+        total = np.zeros(size * size)
+        for (places, x), matrix in zip(self._rows, matrices, strict=True):
+            spread = x[:, :, None, None] * matrix[:, None]  # (n, 1 + C, k, k)
+            for column in range(x.shape[1]):
+                cells = places[..., None] * size + places[:, column, None, None]
+                total += np.bincount(cells.ravel(), (spread.T * x[:, column]).T.ravel(), len(total))
+        return total.reshape(size, size)

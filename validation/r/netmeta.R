@@ -7,6 +7,14 @@ fit_contrasts <- function(rows, ...) {
 
 seconds <- function(contrasts) cpu_seconds(fit_contrasts(contrasts, sm = "OR"))
 
+regression_seconds <- function(contrasts, covariate) {
+  rows <- transform(as.data.frame(contrasts), x = contrasts[[covariate]])
+  cpu_seconds(netmetareg(
+    netmeta(effect, se, treatment1, treatment2, study, data = rows, sm = "OR"),
+    covar = x, assumption = "common"
+  ))
+}
+
 contrasts_of <- function(arms, measure) {
   columns <- c(event = "events", n = "n", mean = "mean", sd = "sd", time = "time")
   given <- lapply(columns[columns %in% names(arms)], function(name) arms[[name]])
