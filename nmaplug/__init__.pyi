@@ -24,7 +24,7 @@ from .ranking.parts import Tree
 from .ranking.result import Ranking
 from .review.result import Review
 from .review.running import run_review
-from .spec.options import Priors
+from .spec.accuracy import Priors
 from .store import load
 
 __all__ = [

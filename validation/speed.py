@@ -41,9 +41,9 @@ FEATURES = {
         IN_R.format(", by = c('age', 'rob')"),
     ),
     "dta": (
-        "nm.fit_dta(nm.read_accuracy(file), positive='below')",
-        "dta --positive below",
-        "fit_dta(read.csv(file), 'below')",
+        "nm.fit_dta(nm.read_accuracy(file), positive='below', prior='published', logit_sd=3)",
+        "dta --positive below --prior published --logit-sd 3",
+        "fit_dta(read.csv(file), 'below', prior = 'published', logit_sd = 3)",
     ),
 }
 IN_A_SESSION = """

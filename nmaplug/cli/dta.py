@@ -1,4 +1,4 @@
-"""`nmaplug dta`: network meta-analysis of diagnostic accuracy."""
+"""`nmaplug dta`: meta-analysis of diagnostic accuracy."""
 
 from pathlib import Path
 from typing import Any
@@ -7,10 +7,8 @@ import click
 
 from nmaplug.cli.options import FILE, with_options
 from nmaplug.cli.output import Destination, output_options
-from nmaplug.spec.options import (
-    AccuracySettings,
-    Reading,
-)
+from nmaplug.spec.accuracy import AccuracySettings
+from nmaplug.spec.options import Reading
 
 
 @click.command()
@@ -18,7 +16,7 @@ from nmaplug.spec.options import (
 @with_options(AccuracySettings, Reading)
 @output_options
 def dta(file: Path, values: dict[str, Any], destination: Destination) -> None:
-    """Compare the accuracy of diagnostic tests at their thresholds.
+    """Pool the accuracy of a diagnostic test, or compare several, at their thresholds.
 
     FILE has one 2×2 table a row: study, test, threshold, tp, fp, fn, tn. If sampling does not
     converge, the exit status is 1.

@@ -18,6 +18,7 @@ class AccuracyData(Summarised):
             is a float, and is missing throughout for a test that has none.
         signs: For each test whose labels said so, what counts as positive: <, <=, > or >=.
         covariates: `study`, then one column a covariate; one row a study.
+        table_covariates: Those that differ within a study, with a row for each of the `counts`.
     """
 
     counts: pd.DataFrame
@@ -25,6 +26,13 @@ class AccuracyData(Summarised):
     covariates: pd.DataFrame
     source: Source
     notes: tuple[Note, ...]
+    table_covariates: pd.DataFrame | None = None
+
+    @property
+    def covariates_by_table(self) -> pd.DataFrame:
+        """Every covariate, with a row for each of the `counts`."""
+        of_studies = self.counts[["study"]].merge(self.covariates, "left", on="study")
+        return pd.concat([of_studies.drop(columns="study"), self.table_covariates], axis=1)
 
     @property
     def digest(self) -> str:

@@ -93,13 +93,7 @@ class Trials(Summarised):
 
     def covariate_named(self, name: str) -> str:
         """A covariate's name as the data spell it."""
-        names = {str(known).casefold(): str(known) for known in self.covariates.columns[1:]}
-        if found := names.get(" ".join(str(name).split()).casefold()):
-            return found
-        choices = (
-            f"The data have {listing(names.values(), most=60)}." if names else "The data have none."
-        )
-        raise InputError(f'There is no covariate "{name}". {choices}')
+        return covariate_among(self.covariates.columns[1:], name)
 
     def __str__(self) -> str:
         size = (
@@ -120,3 +114,13 @@ def alphabetical(labels: Iterable[str]) -> tuple[str, ...]:
         return "".join(c for c in letters if not unicodedata.combining(c)), label
 
     return tuple(sorted(set(labels), key=key))
+
+
+def covariate_among(columns: Iterable[str], name: str) -> str:
+    names = {str(known).casefold(): str(known) for known in columns}
+    if found := names.get(" ".join(str(name).split()).casefold()):
+        return found
+    choices = (
+        f"The data have {listing(names.values(), most=60)}." if names else "The data have none."
+    )
+    raise InputError(f'There is no covariate "{name}". {choices}')

@@ -8,7 +8,7 @@ import pandas as pd
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.errors import listing
 from nmaplug.core.trials import alphabetical
-from nmaplug.data.covariates import note_averages, study_covariates
+from nmaplug.data.covariates import study_covariates
 from nmaplug.data.selection import selected, source_of
 from nmaplug.readers.accuracy import AccuracyRows
 from nmaplug.readers.findings import Findings
@@ -37,14 +37,16 @@ def accuracy_of(given: AccuracyRows, reading: Reading) -> AccuracyData:
     if rows.empty:
         raise findings.nothing_to_pool("No study has a whole 2×2 table.")
 
-    weighted = rows.assign(weight=rows[COUNTS].sum(axis=1))
-    covariates = study_covariates(weighted, every, alphabetical(rows["study"]), roles, given.mark)
-    note_averages(rows, covariates, findings)
+    each_alone = rows.assign(study=rows.index.astype(str), weight=1.0)
+    by_table = study_covariates(each_alone, every, list(each_alone["study"]), roles, given.mark)
+    by_study = by_table.assign(study=rows["study"].astype("str")).groupby("study", sort=False)
+    varying = [name for name, kinds in by_study.nunique(dropna=False).max().items() if kinds > 1]
     types = {"study": "str", "test": "str"} | dict.fromkeys(COUNTS, "int64")
     return AccuracyData(
         counts=rows[KEYS + COUNTS].astype(types),
         signs={test: signs[test] for test in alphabetical(rows["test"]) if test in signs},
-        covariates=covariates,
+        covariates=by_study.head(1).drop(columns=varying).reset_index(drop=True),
+        table_covariates=by_table[varying] if varying else None,
         source=source_of(table, reading),
         notes=tuple(findings.notes),
     )

@@ -85,15 +85,6 @@ def study_covariates(
     return pd.DataFrame(covariates)
 
 
-def note_averages(rows: pd.DataFrame, covariates: pd.DataFrame, findings: Findings) -> None:
-    """Say where a number that differs between a study's 2×2 tables became their mean."""
-    for name in covariates.select_dtypes("float").columns:
-        codes = pd.Series(coded(findings.table.columns[name][rows["row"]])[0], rows.index)
-        kinds = codes.where(codes >= 0).groupby(rows["study"]).nunique()
-        text = f'"{name}" differs between the rows of a study, so its weighted mean is used for'
-        findings.note_all("caution", text, kinds.index[kinds > 1])
-
-
 def columns_named(characteristics: Iterable[str], findings: Findings) -> set[str]:
     """The columns that the user means. A stem such as smokers names smokers1 and smokers2."""
     table, names = findings.table, set()

@@ -1,6 +1,7 @@
 """What a reader must know about a fit, as notes."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,18 @@ import pandas as pd
 from nmaplug.core.errors import listing
 from nmaplug.core.graph import components
 from nmaplug.core.result import Note
+from nmaplug.core.trials import alphabetical
+from nmaplug.dta.arrays import tables_of
 from nmaplug.dta.convergence import MAX_RHAT, MIN_ESS, smallest_ess
-from nmaplug.dta.directions import contradictions
+from nmaplug.dta.design import LEVELS, Design
+from nmaplug.dta.directions import contradictions, trends_against
 from nmaplug.dta.evidence import is_replicated, separable_levels
-from nmaplug.dta.posterior import LOGIT_SDS, SD_BOUNDS, Posterior
-from nmaplug.spec.options import AccuracySettings, Priors
+from nmaplug.dta.posterior import Posterior
+from nmaplug.dta.sampling import Run
+from nmaplug.spec.words import how
 
 NOTABLE_SHIFT = 0.05
+FEW_STUDIES = 4
 UNIDENTIFIED = {
     ("study", "study_test"): "No study has two tests, so the SDs between studies and between "
     "tests within a study",
@@ -25,49 +31,35 @@ UNIDENTIFIED = {
 }
 
 
-def cautions(
-    main: Posterior, others: dict[str, Posterior], shifts: pd.DataFrame, settings: AccuracySettings
-) -> tuple[Note, ...]:
+def cautions(main: Run, others: dict[str, Run], shifts: pd.DataFrame) -> tuple[Note, ...]:
+    design, settings = main.design, main.design.settings
+    against = list(contradictions(design.counts, settings.signs))
+    if design.axes or (design.ladders and settings.constrained):
+        against += trends_against(design.counts, settings.signs)
     texts = (
         *on_convergence(main, others),
-        *(sentence for sentence, _ in contradictions(main.design.counts, settings.signs)),
-        *on_direction(main, others.get("unconstrained")),
+        *(sentence for sentence, _ in against),
         *on_shifts(shifts),
-        *on_prior(main, settings.priors),
-        *on_identification(main.design.counts),
-        *on_links(main.design.counts),
+        *on_bound(main),
+        *on_identification(design),
+        *on_thresholds(design),
+        *on_links(design.counts),
     )
     return tuple(Note("caution", text) for text in texts)
 
 
-def on_convergence(main: Posterior, others: dict[str, Posterior]) -> Iterator[str]:
+def on_convergence(main: Run, others: dict[str, Run]) -> Iterator[str]:
     if not main.converged:
         yield (
-            f"Sampling did not converge within the cap: after {main.sampling.iterations:,} "
+            f"Sampling did not converge within the cap: after {main.iterations:,} "
             f"iterations a chain, the largest R-hat is {main.diagnostics['rhat'].max():.3f} (below "
             f"{MAX_RHAT} is needed) and the smallest effective sample size is "
             f"{smallest_ess(main.diagnostics):,.0f} ({MIN_ESS:,} is needed). Do not rely on these "
-            "results; raise --max-iterations."
+            "results; raise the cap, as in "
+            f"{how(max_iterations=5 * main.design.settings.max_iterations)}."
         )
     if failed := [name for name, fit in others.items() if not fit.converged]:
         yield f"These companion fits did not converge within the cap: {listing(failed)}."
-
-
-def on_direction(main: Posterior, unconstrained: Posterior | None) -> Iterator[str]:
-    """Across studies too, more people should test positive as the threshold gets more lenient."""
-    if unconstrained is None:
-        return
-    studies = np.bincount(main.design.counts["cell"])
-    for test, ladder in main.design.ladders.items():
-        positivity = unconstrained.logits[ladder, 0] - unconstrained.logits[ladder, 1]
-        steps = np.arange(len(ladder))
-        trend = studies[ladder] * (steps - np.average(steps, weights=studies[ladder]))
-        if (reversal := (trend @ positivity < 0).mean()) > 0.95:
-            yield (
-                f"Check the direction of {test}. Without the constraint, fewer people test "
-                "positive at the thresholds that were said to be more lenient (probability "
-                f"{min(reversal, 0.99):.2f} or more), so the constraint works against the data."
-            )
 
 
 def on_shifts(shifts: pd.DataFrame) -> Iterator[str]:
@@ -75,6 +67,7 @@ def on_shifts(shifts: pd.DataFrame) -> Iterator[str]:
         "unconstrained": "Without the threshold constraint",
         "published-prior": "Under the published prior",
         "weak-prior": "Under the weak prior",
+        "wider-prior": "Under wider priors",
     }
     for analysis, cause in causes.items():
         own = shifts[(shifts["analysis"] == analysis) & (shifts["shift"].abs() > NOTABLE_SHIFT)]
@@ -88,43 +81,60 @@ def on_shifts(shifts: pd.DataFrame) -> Iterator[str]:
             )
 
 
-def on_prior(main: Posterior, asked: Priors) -> Iterator[str]:
-    logit_sd, bound = main.prior.logit_sd, main.prior.sd_max
-    if asked.logit_sd is None and logit_sd > LOGIT_SDS[0]:
+def on_bound(main: Run) -> Iterator[str]:
+    if names := truncated_sds(main.posterior):
         yield (
-            f"With an SD of {LOGIT_SDS[0]:g}, the priors of the pooled logits together dragged "
-            f"the estimates away from the studies, so their SD was raised to {logit_sd:g}."
-        )
-    if asked.logit_sd is None and main.prior.open_sd > LOGIT_SDS[0]:
-        yield (
-            "So many estimates rest on no observed error that their prior was raised too. Such an "
-            "estimate is near 1, but its interval is too narrow to rely on."
-        )
-    if asked.sd_max is None and bound > SD_BOUNDS[0]:
-        yield (
-            f"An SD of the random effects pressed against its prior bound of {SD_BOUNDS[0]:g}, "
-            f"which would have narrowed the intervals, so the bound was raised to {bound:g}."
-        )
-    if main.prior_conflicts:
-        yield (
-            f"With an SD of {logit_sd:.3g}, the priors of the pooled logits together drag the "
-            "estimates away from the studies. Unless that is meant, raise it with --logit-sd."
-        )
-    if main.truncated_sds:
-        yield (
-            f"The prior bound of {bound:g} cuts off {listing(main.truncated_sds, most=4)}, so the "
-            "intervals may be too narrow. Raise it with --sd-max."
+            f"The prior bound of {main.design.settings.priors.sd_max:g} cuts off "
+            f"{listing(names, most=4)}, so "
+            f"the intervals may be too narrow. Raise it, as in {how(sd_max=5)}."
         )
 
 
-def on_identification(counts: pd.DataFrame) -> Iterator[str]:
-    if not is_replicated(counts):
+def truncated_sds(posterior: Posterior) -> list[str]:
+    """Those with over 5% in the top tenth of a uniform prior, and twice as much as in the bottom.
+
+    An SD that the data say nothing about is flat, and not truncated.
+    """
+    share = posterior.hyper / (posterior.design.settings.priors.sd_max or np.inf)
+    is_cut = (share > 0.9).mean(axis=1) > np.maximum(0.05, 2 * (share < 0.1).mean(axis=1))
+    cut = compress(posterior.design.hyperparameters, is_cut)
+    return [own.name for own in cut if own.role in LEVELS and own.measure != "correlation"]
+
+
+def on_thresholds(design: Design) -> Iterator[str]:
+    if split := tables_of(design)[2]:
+        yield (
+            "Some tables of these studies cannot come from the same people, and were taken as "
+            "separate samples that share the study's effects: "
+            f"{listing(alphabetical(split), most=12)}."
+        )
+    for test, labels in design.cells[design.cells["extrapolated"]].groupby("test")["label"]:
+        low, high = design.axes[str(test)].span
+        yield (
+            f"The studies' thresholds run from {low:g} to {high:g}, so the accuracy of "
+            f"{listing(labels)} is an extrapolation."
+        )
+    thresholds = design.counts.groupby("cell")["threshold"].nunique()
+    if pooled := list(design.cells["test"][thresholds.index[thresholds > 1]]):
+        yield (
+            f"The accuracy of {listing(pooled)} is pooled over different thresholds, and belongs "
+            "to none of them."
+        )
+
+
+def on_identification(design: Design) -> Iterator[str]:
+    if not is_replicated(design):
         yield (
             "No test has been studied twice at one threshold, so the variance components are not "
             "identified. They come from the prior, and so does much of each interval's width."
         )
         return
-    for group in separable_levels(counts):
+    if (studies := design.counts["study"].nunique()) < FEW_STUDIES:
+        yield (
+            f"With only {studies} studies, the heterogeneity comes largely from its prior, and so "
+            "does much of each interval's width."
+        )
+    for group in separable_levels(design):
         if len(group) > 1:
             yield (
                 f"{UNIDENTIFIED[tuple(group)]} are not separately identified. Pooled accuracy "

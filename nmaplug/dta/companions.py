@@ -1,78 +1,91 @@
 """Refits under other assumptions, each of which differs from the main fit in one respect."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from nmaplug.dta.cautions import truncated_sds
 from nmaplug.dta.convergence import smallest_ess
-from nmaplug.dta.design import Design, FixedPrior, build_design
+from nmaplug.dta.design import MOST_PLAIN_THRESHOLDS, Design
 from nmaplug.dta.directions import undirected_tests
 from nmaplug.dta.evidence import comparative_studies
 from nmaplug.dta.parts import Refits
-from nmaplug.dta.posterior import Posterior
+from nmaplug.dta.priors import LOGIT_SD
+from nmaplug.dta.sampling import Run
 from nmaplug.dta.summaries import accuracy_table
-from nmaplug.spec.options import PRIORS, VARIANTS, AccuracySettings, Priors
+from nmaplug.spec.accuracy import PRIORS, VARIANTS
 
 WIDER = 2.5
 
 
-def companion_models(
-    main: Posterior, settings: AccuracySettings
-) -> Iterator[tuple[str, Design, Priors | FixedPrior]]:
-    """The name, design and priors of each companion that the data allow."""
-    counts, signs = main.design.counts, settings.signs
-    variant, constrained = settings.variant, settings.constrained
+def companion_designs(main: Design) -> Iterator[tuple[str, Design]]:
+    """The name and the design of each companion that the data allow."""
+    tables, settings = main.tables, main.settings
 
-    if not undirected_tests(counts, signs):
-        other = build_design(counts, signs, variant, not constrained)
-        if other.ladders or main.design.ladders:
-            yield "unconstrained" if constrained else "constrained", other, main.prior
-    if counts["test"].nunique() > 1:
-        for name in (name for name in VARIANTS if name != variant):
-            yield name, build_design(counts, signs, name, constrained), main.prior
-    comparative = counts[counts["study"].isin(comparative_studies(counts))]
-    if 0 < len(comparative) < len(counts):
-        yield "comparative", build_design(comparative, signs, variant, constrained), settings.priors
+    def changed(**options: Any) -> Design:
+        return Design(tables, settings.replace(**options))
+
+    if main.ladders and not undirected_tests(tables, settings.signs):
+        yield (
+            "unconstrained" if settings.constrained else "constrained",
+            changed(constrained=not settings.constrained),
+        )
+    if len(main.tests) > 1 and not main.axes:
+        yield from ((name, changed(variant=name)) for name in VARIANTS if name != settings.variant)
+    comparative = tables[tables["study"].isin(comparative_studies(tables))]
+    if 0 < len(comparative) < len(tables):
+        yield "comparative", main.on(comparative)
+    suits_published = settings.model == "thresholds" and all(
+        len(cells) <= MOST_PLAIN_THRESHOLDS for cells in main.ladders.values()
+    )
     for name, priors in PRIORS.items():
-        if priors != settings.priors:
-            yield f"{name}-prior", main.design, priors
-    if (wider := min(WIDER * main.prior.sd_max, 20.0)) > main.prior.sd_max:
-        yield "wider-bound", main.design, main.prior._replace(sd_max=wider)
+        if priors != settings.priors and (name == "weak" or suits_published):
+            yield f"{name}-prior", changed(prior=name, logit_mean=0.0, logit_sd=None, sd_max=None)
+    if not (bound := settings.priors.sd_max):
+        yield "wider-prior", replace(main, width=WIDER)
+    elif (wider := min(WIDER * bound, 20.0)) > bound:
+        yield "wider-bound", changed(sd_max=wider)
 
 
-def compare_fits(main: Posterior, others: dict[str, Posterior]) -> Refits:
+def compare_fits(main: Run, others: dict[str, Run]) -> Refits:
     fits = pd.DataFrame([fit_row(*fit) for fit in {"main": main, **others}.items()])
-    return Refits(fits, companion_accuracy(main, others))
+    return Refits(fits.astype({"sd_max": "float64"}), companion_accuracy(main, others))
 
 
-def fit_row(analysis: str, posterior: Posterior) -> dict[str, Any]:
+def fit_row(analysis: str, run: Run) -> dict[str, Any]:
     """One row of the table `fits`."""
-    design, deviance = posterior.design, posterior.deviance
+    design, settings, deviance = run.design, run.design.settings, run.deviance
     return {
         "analysis": analysis,
-        "variant": design.variant,
-        "constrained": bool(design.ladders),
+        "variant": settings.variant,
+        "constrained": bool(design.ladders) and settings.constrained,
         "studies": design.counts["study"].nunique(),
-        **posterior.prior._asdict(),
-        "pressed": bool(posterior.truncated_sds),
+        "logit_mean": settings.logit_mean,
+        "logit_sd": settings.priors.logit_sd or design.width * LOGIT_SD,
+        "sd_max": settings.priors.sd_max,
+        "pressed": bool(truncated_sds(run.posterior)),
         "deviance": deviance.mean,
         "pd": deviance.pd,
         "dic": deviance.dic,
-        "iterations": posterior.sampling.iterations,
-        "rhat": posterior.diagnostics["rhat"].max(),
-        "ess": smallest_ess(posterior.diagnostics),
-        "converged": posterior.converged,
+        "iterations": run.iterations,
+        "rhat": run.diagnostics["rhat"].max(),
+        "ess": smallest_ess(run.diagnostics),
+        "converged": run.converged,
     }
 
 
-def companion_accuracy(main: Posterior, fits: dict[str, Posterior]) -> pd.DataFrame:
+def companion_accuracy(main: Run, fits: dict[str, Run]) -> pd.DataFrame:
     """Each companion's pooled accuracy. `shift` is its mean minus that of the main fit."""
-    keys = ["label", "measure"]
-    tables = {
-        name: accuracy_table(fit.design.cells, fit.logits).assign(converged=fit.converged)
-        for name, fit in {"main": main, **fits}.items()
-    }
+    tables = {}
+    for name, fit in {"main": main, **fits}.items():
+        cells = fit.design.featured[
+            fit.design.featured["label"].isin(main.design.featured["label"])
+        ]
+        tables[name] = accuracy_table(cells, fit.posterior.logits(cells)).assign(
+            converged=fit.converged
+        )
     table = pd.concat(tables, names=["analysis"]).reset_index("analysis")
-    table["shift"] = table["mean"] - table.groupby(keys)["mean"].transform("first")
+    table["shift"] = table["mean"] - table.groupby(["label", "measure"])["mean"].transform("first")
     return table[table["analysis"] != "main"].reset_index(drop=True)

@@ -3,6 +3,7 @@
 The tests hold these to ArviZ's values. Importing ArviZ would take longer than a whole fit.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from nmaplug.core.arrays import Floats
 
 MAX_RHAT = 1.01
 MIN_ESS = 1000
+FEW_LAGS = 21
 
 
 @lru_cache(maxsize=2)
@@ -21,35 +23,47 @@ def normal_scores(size: int) -> Floats:
     return np.asarray(ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4)))
 
 
-def rank_normalise(chains: Floats) -> Floats:
-    _, position, ties = np.unique(chains, return_inverse=True, return_counts=True)
-    return np.asarray(normal_scores(chains.size)[2 * np.cumsum(ties) - ties - 1][position])
+def scores_in_order(ordered: Floats) -> Floats:
+    """The normal score of each of some sorted values. Equal ones share their mean rank."""
+    ends = np.append(np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, len(ordered))
+    ties = np.diff(ends, prepend=0)
+    return np.repeat(normal_scores(len(ordered))[2 * ends - ties - 1], ties)
 
 
-def variances(chains: Floats) -> tuple[float, float]:
-    """The variance within chains, and the estimate of the posterior variance that adds between."""
-    draws = chains.shape[1]
-    within = float(chains.var(axis=1, ddof=1).mean())
-    return within, within * (draws - 1) / draws + float(chains.mean(axis=1).var(ddof=1))
+def variances(chains: Floats) -> tuple[Floats, float, float]:
+    """The centred chains, the variance within them, and the estimate that adds that between."""
+    draws, means = chains.shape[1], chains.mean(axis=1, keepdims=True)
+    centred = chains - means
+    within = float(np.vecdot(centred, centred).mean()) / (draws - 1)
+    return centred, within, within * (draws - 1) / draws + float(means.var(ddof=1))
 
 
 def rhat(chains: Floats) -> float:
-    within, total = variances(chains)
+    _, within, total = variances(chains)
     return float(np.sqrt(total / within)) if within else np.inf
+
+
+def autocovariances(centred: Floats) -> Iterator[Floats]:
+    """Those of the first few lags, which are usually enough, and then all."""
+    draws = centred.shape[1]
+    lags = range(min(FEW_LAGS, draws))
+    yield (
+        np.array([np.vecdot(centred[:, k:], centred[:, : draws - k]).mean() for k in lags]) / draws
+    )
+    spectrum = np.fft.rfft(centred, 1 << (2 * draws - 1).bit_length())
+    yield np.fft.irfft((spectrum.real**2 + spectrum.imag**2).mean(axis=0))[:draws] / draws
 
 
 def effective_size(chains: Floats) -> float:
     """Sums autocorrelations by Geyer's initial monotone sequence."""
-    draws = chains.shape[1]
-    within, total = variances(chains)
+    centred, within, total = variances(chains)
     if total == 0:
         return float(chains.size)
-    padded = 1 << (2 * draws - 1).bit_length()
-    spectrum = np.fft.rfft(chains - chains.mean(axis=1, keepdims=True), padded)
-    autocovariance = np.fft.irfft((spectrum.real**2 + spectrum.imag**2).mean(axis=0))[:draws]
-    rho = 1 - (within - autocovariance / draws) / total
-    rho[0] = 1
-    pairs = rho[: 2 * ((draws - 1) // 2)].reshape(-1, 2).sum(axis=1)
+    for autocovariance in autocovariances(centred):
+        rho = np.append(1.0, 1 - (within - autocovariance[1:]) / total)
+        pairs = rho[: 2 * ((len(rho) - 1) // 2)].reshape(-1, 2).sum(axis=1)
+        if (pairs[:-1] <= 0).any():
+            break
     kept = int(np.argmax(np.append(pairs[:-1] <= 0, True)))
     time = 2 * np.minimum.accumulate(pairs[:kept]).sum() - 1 + max(rho[2 * kept], 0)
     return float(chains.size / max(time, 1 / np.log10(chains.size)))
@@ -59,8 +73,17 @@ def diagnose_one(chains: Floats) -> tuple[float, float, float]:
     """R-hat, bulk ESS and tail ESS of draws with shape (chains, draws)."""
     half = chains.shape[1] // 2
     split = np.vstack([chains[:, :half], chains[:, -half:]])
-    low, median, high = np.quantile(split, [0.05, 0.5, 0.95])
-    bulk, folded = rank_normalise(split), rank_normalise(abs(split - median))
+    order = split.argsort(axis=None)
+    ordered = split.ravel()[order]
+    places = np.array([0.05, 0.5, 0.95]) * (len(order) - 1)
+    below = ordered[places.astype(int)]
+    low, median, high = below + places % 1 * (ordered[places.astype(int) + 1] - below)
+    distance = np.abs(ordered - median)
+    by_distance = distance.argsort(kind="stable")  # which only has to merge two runs
+
+    bulk, folded = np.empty((2, *split.shape))
+    bulk.ravel()[order] = scores_in_order(ordered)
+    folded.ravel()[order[by_distance]] = scores_in_order(distance[by_distance])
     tail = min(effective_size((split <= limit).astype(float)) for limit in (low, high))
     return max(rhat(bulk), rhat(folded)), effective_size(bulk), tail
 

@@ -9,17 +9,29 @@ from scipy.special import expit
 
 from nmaplug.core.arrays import Floats
 from nmaplug.dta.parts import Decisions
+from nmaplug.dta.posterior import Posterior
 from nmaplug.dta.summaries import by_cell, describe
-from nmaplug.spec.options import AccuracySettings
 
 WITHOUT_A_TEST = {"all": "Treat everyone", "none": "Treat no one"}
 
 
-def decide(cells: pd.DataFrame, logits: Floats, settings: AccuracySettings) -> Decisions:
+def decide(posterior: Posterior) -> Decisions:
+    design = posterior.design
+    cells, logits, settings = design.featured, posterior.logits(design.featured), design.settings
+    prevalences = settings.prevalences or prevalence_quartiles(design.counts)
+    benefit = net_benefit_table(cells, logits, prevalences, settings.miss_weights or [1.0])
     return Decisions(
-        per_1000_table(cells, logits, settings.prevalences),
-        net_benefit_table(cells, logits, settings.prevalences, settings.miss_weights),
+        per_1000_table(cells, logits, prevalences),
+        benefit if settings.miss_weights else benefit[:0],
     )
+
+
+def prevalence_quartiles(counts: pd.DataFrame) -> list[float]:
+    """Those of the studies, to two significant figures."""
+    groups = {"cases": counts["tp"] + counts["fn"], "others": counts["tn"] + counts["fp"]}
+    people = pd.DataFrame(groups).groupby(counts["study"]).max()
+    quartiles = np.quantile(people["cases"] / people.sum(axis=1), [0.25, 0.5, 0.75])
+    return sorted({min(float(f"{share:.2g}"), 0.99) for share in quartiles})
 
 
 def per_1000_table(

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr
 
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.errors import InputError, listing
-from nmaplug.spec.options import SIGNS
+from nmaplug.spec.accuracy import SIGNS
 from nmaplug.spec.words import how
 
 SIDES = {"<": "below", ">": "above"}
 BEYOND_CHANCE = 3.0
 """In standard errors."""
+DOUBTFUL, PLAIN = 0.025, 0.0005
+"""One-sided p-values of a trend across studies."""
 
 
 class Shown(NamedTuple):
@@ -50,7 +53,11 @@ def resolve_signs(
                     f"give a direction for other tests alone: {how(positive={'TEST': 'below'})}."
                 )
 
-    if refusals := [sentence for sentence, plain in contradictions(data.counts, signs) if plain]:
+    against = [
+        *contradictions(data.counts, signs),
+        *(trends_against(data.counts, signs) if constrained else ()),
+    ]
+    if refusals := [sentence for sentence, plain in against if plain]:
         raise InputError(*refusals)
     if constrained and (unknown := undirected_tests(data.counts, signs)):
         shown = shown_directions(data.counts)
@@ -118,3 +125,29 @@ def contradictions(counts: pd.DataFrame, signs: Mapping[str, str]) -> Iterator[t
                 "swapped."
             )
             yield sentence, plain
+
+
+def trends_against(counts: pd.DataFrame, signs: Mapping[str, str]) -> Iterator[tuple[str, bool]]:
+    """The same across studies, for each test whose direction no single study shows."""
+    for test in sorted(signs.keys() - shown_directions(counts).keys()):
+        own = counts[counts["test"] == test]
+        positivity = np.log(
+            (own["tp"] + 0.5) / (own["fn"] + 0.5) * (own["fp"] + 0.5) / (own["tn"] + 0.5)
+        )
+        means = (
+            pd.DataFrame({"x": own["threshold"].rank(), "y": positivity})
+            .groupby(own["study"])
+            .mean()
+        )
+        if len(means) < 5 or (means.nunique() == 1).any():
+            continue
+        said, df = side(signs[test]), len(means) - 2
+        r = means["x"].corr(means["y"]) * (1 if said == "below" else -1)
+        if (p_value := stdtr(df, r * np.sqrt(df / max(1 - r**2, 1e-12)))) < DOUBTFUL:
+            sentence = (
+                f"Check the direction of {test}. It is said to be positive {said} its threshold, "
+                "but "
+                "fewer people test positive in the studies whose thresholds would then be more "
+                f"lenient. If it is right, pool over the thresholds with {how(model='bivariate')}."
+            )
+            yield sentence, bool(p_value < PLAIN)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from nmaplug.core.arrays import Floats
+from nmaplug.core.arrays import Floats, Ints
 from nmaplug.dta.design import Design
 from nmaplug.dta.parts import Observations
 
@@ -35,13 +35,16 @@ def observed_table(design: Design) -> pd.DataFrame:
 
 def tests_table(design: Design) -> pd.DataFrame:
     counts = design.counts
-    totals = counts.groupby("cell")[["tp", "fp", "fn", "tn"]].sum().reset_index()
-    comparative = counts["study"].isin(comparative_studies(counts))
-    return design.cells.assign(
-        studies=np.bincount(counts["cell"]),
-        comparative_studies=np.bincount(counts["cell"][comparative], minlength=len(totals)),
-        with_condition=totals["tp"] + totals["fn"],
-        without_condition=totals["tn"] + totals["fp"],
+    cell, size = counts["cell"], len(design.cells)
+
+    def total(values: pd.Series) -> Ints:
+        return np.bincount(cell, values, size).astype(np.int64)
+
+    return design.cells.drop(columns="featured").assign(
+        studies=np.bincount(cell, minlength=size),
+        comparative_studies=total(counts["study"].isin(comparative_studies(counts))),
+        with_condition=total(counts["tp"] + counts["fn"]),
+        without_condition=total(counts["tn"] + counts["fp"]),
     )
 
 
@@ -63,20 +66,17 @@ def comparative_studies(counts: pd.DataFrame) -> list[str]:
     return list(tests.index[tests > 1])
 
 
-def separable_levels(counts: pd.DataFrame) -> list[list[str]]:
+def separable_levels(design: Design) -> list[list[str]]:
     """The levels of random effects, grouped where the data show only the sum of their variances."""
-    groups = [["study"]]
-    several_thresholds = counts.duplicated(["study", "test"]).any()
-    for level, apart in (
-        ("study_test", comparative_studies(counts)),
-        ("table", several_thresholds),
-    ):
-        if apart:
+    groups: list[list[str]] = []
+    for level in design.levels:
+        if level in design.distinct_levels:
             groups.append([])
         groups[-1].append(level)
     return groups
 
 
-def is_replicated(counts: pd.DataFrame) -> bool:
-    """Whether any test has been studied twice at one threshold."""
-    return bool(counts.duplicated("cell").any())
+def is_replicated(design: Design) -> bool:
+    """Whether two studies inform one pooled estimate or curve."""
+    keys = "test" if design.axes else "cell"
+    return bool(design.counts.groupby(keys)["study"].nunique().max() > 1)

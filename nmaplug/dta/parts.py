@@ -34,8 +34,8 @@ class Sampling:
 
     Attributes:
         iterations: After warm-up. Every `thin`-th was kept.
-        logit_sd: The prior SD of the pooled logits that was used in the end.
-        sd_max: Likewise the bound on the SDs.
+        logit_sd: The prior SD of the pooled logits.
+        sd_max: The bound of the SDs' prior, if that is uniform.
     """
 
     chains: int
@@ -43,7 +43,7 @@ class Sampling:
     iterations: int
     thin: int
     logit_sd: float
-    sd_max: float
+    sd_max: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +54,21 @@ class Sample(Part):
         converged: Whether every parameter met the convergence criteria.
         diagnostics: R-hat and effective sample sizes.
         draws: Shape (chains, draws, parameters), in the order of `diagnostics`.
+        reason: Why this model was fitted, as a clause.
+        levels: Those of the random effects, from the study down.
     """
 
     sampling: Sampling
     converged: bool
     diagnostics: pd.DataFrame
     draws: Floats
+    reason: str = "it was asked for"
+    levels: tuple[str, ...] = ("study", "study_test", "table")
 
 
 @dataclass(frozen=True, eq=False)
 class Summaries(Part):
-    """Summaries of the posterior.
+    """Summaries of the posterior. Along a curve, only a few thresholds are compared.
 
     Attributes:
         accuracy: Pooled sensitivity and specificity.
@@ -74,6 +78,8 @@ class Summaries(Part):
         differences: Pairwise differences, `label1` minus `label2`.
         indices: Likelihood ratios, diagnostic odds ratio and Youden's index.
         variance: The SDs and correlations of the random effects.
+        heterogeneity: Their totals between studies, by test.
+        relative: Ratios of the sensitivities and of the specificities of different tests.
     """
 
     accuracy: pd.DataFrame
@@ -83,6 +89,108 @@ class Summaries(Part):
     differences: pd.DataFrame
     indices: pd.DataFrame
     variance: pd.DataFrame
+    heterogeneity: pd.DataFrame | None = None
+    relative: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ThresholdCurves(Part):
+    """For each test with a curve, within the thresholds that its studies report.
+
+    Attributes:
+        lines: Pooled accuracy on a grid of thresholds, with the limits for a new study.
+        best_thresholds: Where Youden's index is highest, and the accuracy there.
+    """
+
+    lines: pd.DataFrame
+    best_thresholds: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class SummaryRoc(Part):
+    """For each test that has a curve, or else a single threshold or none.
+
+    Attributes:
+        lines: Sensitivity on a grid of specificities, within the range of the studies.
+        parameters: The area under the whole curve; and the parameters of a threshold curve, or
+            those of the bivariate and the HSROC model.
+    """
+
+    lines: pd.DataFrame
+    parameters: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class FitCheck(Part):
+    """The observed tables against what the fit expects of a new study. Its notes name any misfit.
+
+    Attributes:
+        residuals: For each table and measure, the normal score of its count.
+        tests: Whether a test's residuals lie to one side, or have a trend along its thresholds.
+    """
+
+    residuals: pd.DataFrame
+    tests: pd.DataFrame
+
+    @property
+    def is_passed(self) -> bool:
+        return not self.tests["misfit"].any()
+
+
+@dataclass(frozen=True, eq=False)
+class Regression(Part):
+    """The main model with covariates on both logits.
+
+    Attributes:
+        slopes: The change in each logit for one unit of a number, or from a category's first level.
+        tests: For all the slopes of each covariate.
+        accuracy: Pooled accuracy at each level, or at the quartiles of a number.
+        heterogeneity: What is left of it.
+    """
+
+    slopes: pd.DataFrame
+    tests: pd.DataFrame
+    accuracy: pd.DataFrame
+    heterogeneity: pd.DataFrame
+    studies: int
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class DesignTest(Part):
+    """Whether studies of a single test agree with the comparative studies.
+
+    Attributes:
+        shifts: For each test with both kinds, how far its logits are higher in the former.
+        p_value: For the hypothesis that the shifts are equal, so that comparisons are unaffected;
+            with one such test, that they are zero.
+    """
+
+    shifts: pd.DataFrame
+    p_value: float
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Influence(Part):
+    """`leave_one_out` has the pooled accuracy without each study, and its `shift`."""
+
+    leave_one_out: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Asymmetry(Part):
+    """Deeks' test of each test that has ten studies, and the `points` of its funnel plot."""
+
+    tests: pd.DataFrame
+    points: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Quality(Part):
+    """The QUADAS-2 `judgements` that the sheet gives, by study and test."""
+
+    judgements: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +199,8 @@ class Decisions(Part):
 
     Attributes:
         per_1000: Results in 1,000 people tested, and predictive values.
-        net_benefit: Net benefit by prevalence and by the weight of a missed case.
+        net_benefit: Net benefit by prevalence and by the weight of a missed case. It has no rows
+            unless weights were given.
     """
 
     per_1000: pd.DataFrame

@@ -1,196 +1,107 @@
-"""Run four chains until they have converged, under a prior that the data do not strain."""
+"""Draws of a model's parameters, and the accuracy that follows from them.
 
-import math
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+In every array here, the last axis runs over the draws.
+"""
+
 from dataclasses import dataclass
-from operator import methodcaller
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, gammaln
+from numpy.random import Generator
+from scipy.special import expit
 
 from nmaplug.core.arrays import Floats
-from nmaplug.core.progress import progress
-from nmaplug.dta.convergence import MIN_ESS, diagnose, has_converged, smallest_ess
-from nmaplug.dta.design import Design, FixedPrior, build_model, pooled_prior
-from nmaplug.dta.parts import Sampling
-from nmaplug.dta.sampler.chain import WARMUP, Chain, Totals, log_likelihood
-from nmaplug.spec.options import Priors
+from nmaplug.dta.design import Design
+from nmaplug.dta.parts import MEASURES
+from nmaplug.dta.sampler.model import SHAPE_SHIFT
 
-LOGIT_SDS = (3.0, 10.0)
-SD_BOUNDS = (2.0, 5.0, 10.0)
-"""The weak prior starts with the first of each, and takes the next while the data strain it."""
-CHAINS = 4
-MOST_PRIOR_SHIFT = 0.75
-"""In standard errors. Shifted this far, a 95% interval covers the truth 88% of the time."""
-BADLY_TUNED = 1.1
-"""Above this R-hat, more draws are no cure: the chains warm up again and start afresh."""
-BATCH_WORK = 100_000
-"""Tables × iterations between two looks at the progress bar and at Ctrl-C."""
-
-
-class Plan(NamedTuple):
-    """The first round of sampling, and the cap on later ones. Counts are for each chain."""
-
-    draws: int
-    thin: int
-    max_iterations: int
-    seed: int | tuple[int, ...]
-
-
-class Deviance(NamedTuple):
-    """With the binomial constants. `pd` plugs in the posterior mean of each table's logits."""
-
-    mean: float
-    pd: float
-    dic: float
+FALLS_OR_RISES = np.array([[-1.0], [1.0]])
+"""What sensitivity and specificity do as a threshold gets stricter."""
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """One fitted model.
-
-    Attributes:
-        logits: The pooled logits, with shape (cells, 2, draws of all chains).
-        draws: Sensitivities, specificities, SDs and correlations: (chains, draws, parameters).
-    """
+    """`raw` (draws, parameters) holds the sampler's coefficients, and then its hyperparameters."""
 
     design: Design
-    prior: FixedPrior
-    sampling: Sampling
-    logits: Floats
-    draws: Floats
-    deviance: Deviance
-    diagnostics: pd.DataFrame
+    raw: Floats
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        """(terms, 2, draws)"""
+        own = self.raw[:, : -len(self.design.hyperparameters)]
+        return np.ascontiguousarray(own.T).reshape(-1, len(MEASURES), len(own))
 
     @property
-    def converged(self) -> bool:
-        return has_converged(self.diagnostics)
+    def covariate_slopes(self) -> Floats:
+        """(covariates, 2, draws)"""
+        return self.coefficients[len(self.coefficients) - self.design.covariates.shape[1] :]
 
-    @property
-    def spread(self) -> Floats:
-        """The SDs and correlations, with shape (components, draws of all chains)."""
-        components = len(self.design.components)
-        return self.draws[..., -components:].reshape(-1, components).T
+    @cached_property
+    def hyper(self) -> Floats:
+        """(hyperparameters, draws), on their natural scales."""
+        values = self.raw[:, -len(self.design.hyperparameters) :].T.copy()
+        for row, (role, measure, _) in zip(values, self.design.hyperparameters, strict=True):
+            if measure == "correlation":
+                row[:] = np.cos(row)
+            elif role in ("slope", "shape"):
+                row[:] = row**2 if role == "slope" else row - SHAPE_SHIFT
+        return values
 
-    @property
-    def prior_conflicts(self) -> bool:
-        """Whether the priors of the pooled logits together pull all studies to one side.
+    def of_test(self, role: str, test: str) -> Floats:
+        """The hyperparameters (2, draws) with this role that apply to a test."""
+        return self.hyper.take(np.array([self.design.position(role, m, test) for m in MEASURES]), 0)
 
-        Each prior is weak, but their slopes add up, and only the mean of the studies' effects
-        resists: it gives way by the summed slope times its variance.
+    def intercepts(self, cells: pd.DataFrame) -> Floats:
+        """Pooled logits (cells, 2, draws), but for a curve those at its central threshold."""
+        weights = self.design.terms_of(cells)
+        return np.tensordot(weights, self.coefficients[: weights.shape[1]], 1)
+
+    def logits(self, cells: pd.DataFrame, slope_factors: Floats | float = 1.0) -> Floats:
+        """Pooled logits (cells, 2, draws). Along a curve, a cell may have any threshold."""
+        logits = self.intercepts(cells)
+        for test, axis in self.design.axes.items():
+            own, shape = (
+                (cells["test"] == test).to_numpy(),
+                self.design.position("shape", test=test),
+            )
+            x = axis.positions(
+                cells["threshold"].to_numpy()[own], None if shape is None else self.hyper[shape]
+            )
+            logits[own] += x[:, None] * (
+                FALLS_OR_RISES * self.of_test("slope", test) * slope_factors
+            )
+        return logits
+
+    def heterogeneity(self, test: str) -> Floats:
+        """The SDs of a test's logits between studies, and their correlation: (3, draws).
+
+        They are totals over the levels and, along a curve, those at its central threshold.
         """
-        precision = pooled_prior(self.design, self.prior).precision.reshape(-1, 2, 1)
-        slope = (precision * (self.logits - self.prior.logit_mean)).sum(axis=0)
-        spread, tests = self.spread, self.design.cells["test"].unique()
-        own = np.mean([spread[self.design.table_components(t)[:2]] ** 2 for t in tests], axis=0)
-        variance = spread[:2] ** 2 + spread[2:4] ** 2 + own
-        shift = (slope * np.sqrt(variance / self.design.counts["study"].nunique())).mean(axis=1)
-        return bool(abs(shift).max() > MOST_PRIOR_SHIFT)
+        variances, covariance = np.zeros((2, len(self.raw))), np.zeros(len(self.raw))
+        for level in self.design.levels:
+            sds, rho = self.of_test(level, test), self.design.position(level, "correlation", test)
+            variances += sds**2
+            covariance += 0 if rho is None else sds.prod(axis=0) * self.hyper[rho]
+        sds = np.sqrt(variances)
+        return np.vstack([sds, np.clip(covariance / sds.prod(axis=0), -1, 1)])
+
+    def new_study(self, cells: pd.DataFrame, rng: Generator) -> Floats:
+        """The true logits (cells, 2, draws) of a new study."""
+        first, second, *of_slopes = rng.standard_normal((4, len(self.raw)))
+        factors = np.exp(self.of_test("sd_slope", "") * of_slopes) if self.design.axes else 1.0
+        logits = self.logits(cells, factors)
+        for test, own in cells.groupby("test").indices.items():
+            sd_sens, sd_spec, rho = self.heterogeneity(str(test))
+            logits[own] += [sd_sens * first, sd_spec * (rho * first + np.sqrt(1 - rho**2) * second)]
+        return logits
 
     @property
-    def truncated_sds(self) -> list[str]:
-        """The SDs that the bound cuts off.
+    def reported(self) -> Floats:
+        """The draws (parameters, draws) of `Design.parameters`."""
+        pooled, slopes = expit(self.logits(self.design.featured)), self.covariate_slopes
+        return np.vstack([*pooled, self.hyper, *slopes])
 
-        Their posterior has more than 5% in the top tenth of the range, and twice as much there
-        as in the bottom tenth: an SD that the data say nothing about is flat, and not truncated.
-        """
-        share = self.spread / self.prior.sd_max
-        top, bottom = (share > 0.9).mean(axis=1), (share < 0.1).mean(axis=1)
-        cut_off = top > np.maximum(0.05, 2 * bottom)
-        components = zip(self.design.components, cut_off, strict=True)
-        return [c.parameter for c, cut in components if cut and c.measure != "correlation"]
-
-
-def sample_posterior(
-    design: Design, priors: Priors | FixedPrior, plan: Plan, title: str
-) -> Posterior:
-    """Where `priors` leave it open, start again under a wider prior if the data strain this one."""
-    if isinstance(priors, FixedPrior):
-        logit_sds = [(priors.logit_sd, priors.open_sd)]
-    elif priors.logit_sd is None:
-        weak, wide = LOGIT_SDS
-        logit_sds = [(weak, weak), (wide, weak), (wide, wide)]
-    else:
-        logit_sds = [(float(priors.logit_sd), float(priors.logit_sd))]
-    bounds = list(SD_BOUNDS) if priors.sd_max is None else [float(priors.sd_max)]
-    while True:
-        logit_sd, open_sd = logit_sds[0]
-        prior = FixedPrior(float(priors.logit_mean), logit_sd, bounds[0], open_sd)
-        for posterior in lengthening_runs(design, prior, plan, title):
-            if posterior.converged or (posterior.prior_conflicts and logit_sds[1:]):
-                break
-        # A prior that conflicts with the data inflates the SDs, so it is dealt with first.
-        if posterior.prior_conflicts and logit_sds[1:]:
-            del logit_sds[0]
-        elif posterior.truncated_sds and bounds[1:]:
-            del bounds[0]
-        else:
-            return posterior
-
-
-def lengthening_runs(
-    design: Design, prior: FixedPrior, plan: Plan, title: str
-) -> Iterator[Posterior]:
-    """Yield the posterior after each extension. Longer runs are thinned more, to fix memory."""
-    model = build_model(design, prior)
-    chains = [Chain(model, rng) for rng in np.random.default_rng(plan.seed).spawn(CHAINS)]
-    chains[0].compile()
-    draws = min(plan.draws, plan.max_iterations)
-    thin = min(plan.thin, plan.max_iterations // draws)
-    kept, warmup = np.empty((CHAINS, 0, len(design.parameters))), 0
-
-    with ThreadPoolExecutor(min(CHAINS, os.cpu_count() or 1)) as pool:
-        while True:
-            if not kept.size:
-                with progress(f"{title}: warming up"):
-                    list(pool.map(Chain.warm_up, chains))
-                warmup += WARMUP
-            batch = max(1, BATCH_WORK // (thin * len(design.counts)))
-            with progress(f"{title}: sampling", draws - kept.shape[1]) as advance:
-                pieces = [kept]
-                for done in range(kept.shape[1], draws, batch):
-                    size = min(batch, draws - done)
-                    pieces.append(np.array([*pool.map(methodcaller("draw", size, thin), chains)]))
-                    advance(size)
-            kept = np.concatenate(pieces, axis=1)
-            sampling = Sampling(CHAINS, warmup, draws * thin, thin, prior.logit_sd, prior.sd_max)
-            deviance = deviance_of(model.tables.counts, [chain.totals for chain in chains])
-            yield (posterior := assemble(design, prior, sampling, kept, deviance))
-
-            wanted = math.ceil(1.3 * MIN_ESS / smallest_ess(posterior.diagnostics))
-            factor = min(max(wanted, 2), 8, plan.max_iterations // sampling.iterations)
-            if factor < 2:
-                return
-            if posterior.diagnostics["rhat"].max() > BADLY_TUNED:
-                kept, thin = kept[:, :0], thin * 2
-            else:
-                kept, thin = kept[:, ::-factor][:, ::-1], thin * factor
-
-
-def assemble(
-    design: Design, prior: FixedPrior, sampling: Sampling, raw: Floats, deviance: Deviance
-) -> Posterior:
-    """Turn the sampler's logits and angles into the parameters that are reported."""
-    pooled = 2 * len(design.cells)
-    logits = np.ascontiguousarray(raw[..., :pooled].reshape(-1, pooled).T).reshape(
-        pooled // 2, 2, -1
-    )
-    angles = [pooled + i for i, c in enumerate(design.components) if c.measure == "correlation"]
-    draws = raw.copy()
-    draws[..., :pooled], draws[..., angles] = expit(raw[..., :pooled]), np.cos(raw[..., angles])
-    diagnostics = diagnose(draws, design.parameters)
-    return Posterior(design, prior, sampling, logits, draws, deviance, diagnostics)
-
-
-def deviance_of(counts: Floats, totals: list[Totals]) -> Deviance:
-    correct, people = np.moveaxis(counts, -1, 0)
-    constant = (gammaln(people + 1) - gammaln(correct + 1) - gammaln(people - correct + 1)).sum()
-    draws = sum(chain.draws for chain in totals)
-    mean_logits = np.sum([chain.logits for chain in totals], axis=0) / draws
-    mean = float(-2 * (sum(chain.loglik for chain in totals) / draws + constant))
-    at_mean = float(-2 * (log_likelihood(counts, mean_logits) + constant))
-    return Deviance(mean, mean - at_mean, 2 * mean - at_mean)
+    def thinned(self, most: int) -> "Posterior":
+        return Posterior(self.design, self.raw[:: -(-len(self.raw) // most)])

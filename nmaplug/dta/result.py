@@ -12,13 +12,32 @@ from nmaplug.core.errors import DependencyError
 from nmaplug.core.parts import Result, Shortcut, digest
 from nmaplug.core.text import paragraphs
 from nmaplug.dta import printing
-from nmaplug.dta.parts import MEASURES, Decisions, Observations, Refits, Sample, Sampling, Summaries
-from nmaplug.spec.options import AccuracySettings
+from nmaplug.dta.parts import (
+    MEASURES,
+    Asymmetry,
+    Decisions,
+    DesignTest,
+    FitCheck,
+    Influence,
+    Observations,
+    Quality,
+    Refits,
+    Regression,
+    Sample,
+    Sampling,
+    Summaries,
+    SummaryRoc,
+    ThresholdCurves,
+)
+from nmaplug.spec.accuracy import AccuracySettings
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AccuracyFit(Result):
-    """The accuracy of tests at their thresholds. Each table of a part is an attribute here too."""
+    """The accuracy of tests at their thresholds. The main tables are attributes here too.
+
+    A part that the data or the options do not call for is None.
+    """
 
     settings: AccuracySettings
     data: AccuracyData
@@ -27,6 +46,14 @@ class AccuracyFit(Result):
     summaries: Summaries
     decisions: Decisions
     refits: Refits
+    check: FitCheck | None = None
+    curves: ThresholdCurves | None = None
+    summary_roc: SummaryRoc | None = None
+    regression: Regression | None = None
+    design_test: DesignTest | None = None
+    influence: Influence | None = None
+    asymmetry: Asymmetry | None = None
+    quality: Quality | None = None
 
     sampling = Shortcut[Sampling]("sample")
     converged = Shortcut[bool]("sample")
@@ -42,14 +69,32 @@ class AccuracyFit(Result):
     differences = Shortcut[pd.DataFrame]("summaries")
     indices = Shortcut[pd.DataFrame]("summaries")
     variance = Shortcut[pd.DataFrame]("summaries")
+    heterogeneity = Shortcut[pd.DataFrame | None]("summaries")
+    relative = Shortcut[pd.DataFrame | None]("summaries")
     per_1000 = Shortcut[pd.DataFrame]("decisions")
     net_benefit = Shortcut[pd.DataFrame]("decisions")
     fits = Shortcut[pd.DataFrame]("refits")
     companions = Shortcut[pd.DataFrame]("refits")
 
     def bases(self) -> dict[str, str]:
-        of_data = dict.fromkeys(["observations", "sample"], self.data.digest)
-        return of_data | dict.fromkeys(["summaries", "decisions", "refits"], digest(self.draws))
+        of_data = ["observations", "sample", "asymmetry", "quality", "regression", "design_test"]
+        of_draws = [
+            "summaries",
+            "decisions",
+            "refits",
+            "check",
+            "curves",
+            "summary_roc",
+            "influence",
+        ]
+        return dict.fromkeys(of_data, self.data.digest) | dict.fromkeys(
+            of_draws, digest(self.draws)
+        )
+
+    @property
+    def featured(self) -> list[str]:
+        """The labels that are compared, and whose draws are kept: along a curve, only a few."""
+        return list(self.ranks["label"].unique())
 
     @property
     def posterior(self) -> dict[str, Floats]:
@@ -64,23 +109,37 @@ class AccuracyFit(Result):
         except ImportError as error:
             raise DependencyError("to_arviz needs ArviZ: pip install arviz") from error
         chains, draws, _ = self.draws.shape
-        pooled = 2 * len(self.tests)
+        pooled = 2 * len(self.featured)
         variables = {
             measure: (("chain", "draw", "label"), self.draws[:, :, i:pooled:2])
             for i, measure in enumerate(MEASURES)
         }
         others = {
-            name: (("chain", "draw"), self.posterior[name]) for name in self.variance.parameter
+            name: (("chain", "draw"), self.posterior[name])
+            for name in self.diagnostics["parameter"][pooled:]
         }
-        coords = {"chain": range(chains), "draw": range(draws), "label": list(self.tests["label"])}
+        coords = {"chain": range(chains), "draw": range(draws), "label": self.featured}
         posterior = xarray.Dataset(variables | others, coords, {"converged": int(self.converged)})
         return xarray.DataTree.from_dict({"posterior": posterior})
 
     def __str__(self) -> str:
+        is_shown = self.accuracy["label"].isin(self.featured)
         return paragraphs(
-            printing.opening_lines(self.data, self.settings, self.sample, self.refits),
-            printing.accuracy_lines(self.tests, self.accuracy, self.companions),
-            printing.leader_lines(self.ranks) if len(self.tests) > 1 else [],
-            printing.benefit_lines(self.net_benefit, self.settings),
+            printing.opening_lines(self.data, self.settings, self.sample, self.refits, self.check),
+            printing.accuracy_lines(self.tests, self.accuracy[is_shown], self.companions),
+            printing.heterogeneity_lines(self.heterogeneity),
+            printing.curve_lines(self.curves, self.summary_roc),
+            printing.leader_lines(self.ranks)
+            if len(self.featured) > 1 and not self.is_one_curve
+            else [],
+            printing.population_lines(self.per_1000, self.settings),
+            printing.benefit_lines(self.net_benefit),
+            printing.regression_lines(self.regression),
+            printing.check_lines(self.influence, self.design_test, self.asymmetry),
             printing.note_lines(self.notes),
         )
+
+    @property
+    def is_one_curve(self) -> bool:
+        """Then its best threshold says more than ranks of a few thresholds would."""
+        return self.curves is not None and self.tests["test"].nunique() == 1

@@ -1,6 +1,7 @@
 """Tidy summaries of a posterior. In every array here, the last axis runs over the draws."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,25 +9,33 @@ from numpy.random import Generator
 from scipy.special import expit, log_expit
 
 from nmaplug.core.arrays import Floats
+from nmaplug.dta.design import LEVELS
 from nmaplug.dta.evidence import is_replicated, separable_levels
 from nmaplug.dta.parts import MEASURES, Summaries
 from nmaplug.dta.posterior import Posterior
 
 QUANTILES = {"median": 0.5, "lower": 0.025, "upper": 0.975}
 OUTLINE_POINTS = 73
+HETEROGENEITY = ("sd_sensitivity", "sd_specificity", "correlation")
 
 
-def summarise(posterior: Posterior, seed: int) -> Summaries:
-    cells, logits = posterior.design.cells, posterior.logits
-    new_study = new_study_logits(posterior, np.random.default_rng(seed))
+def summarise(posterior: Posterior, converged: bool, rng: Generator) -> Summaries:
+    cells, featured = posterior.design.cells, posterior.design.featured
+    logits, new_study = posterior.logits(cells), posterior.new_study(cells, rng)
+    chosen = cells["featured"].to_numpy()
+    accuracy = accuracy_table(cells, logits)
     return Summaries(
-        accuracy=accuracy_table(cells, logits).assign(converged=posterior.converged),
+        accuracy=accuracy.assign(
+            converged=converged, extrapolated=cells["extrapolated"].repeat(2).array
+        ),
         predictions=accuracy_table(cells, new_study),
-        regions=regions_table(cells, logits, new_study),
-        ranks=ranks_table(cells, logits),
-        differences=differences_table(cells, logits),
+        regions=regions_table(featured, logits[chosen], new_study[chosen]),
+        ranks=ranks_table(featured, logits[chosen]),
+        differences=differences_table(featured, logits[chosen]),
         indices=indices_table(cells, logits),
         variance=variance_table(posterior),
+        heterogeneity=heterogeneity_table(posterior),
+        relative=relative_table(featured, logits[chosen]),
     )
 
 
@@ -41,7 +50,9 @@ def describe(draws: Floats) -> dict[str, Floats]:
 
 def by_cell(cells: pd.DataFrame, measures: Mapping[str, Floats]) -> pd.DataFrame:
     """One row for each cell and measure, from arrays with shape (cells, draws)."""
-    rows = cells.loc[cells.index.repeat(len(measures))].reset_index(drop=True)
+    rows = cells.loc[cells.index.repeat(len(measures)), ["test", "threshold", "label"]].reset_index(
+        drop=True
+    )
     summary = describe(np.stack(list(measures.values()), axis=1))
     return rows.assign(measure=list(measures) * len(cells), **summary)
 
@@ -81,16 +92,22 @@ def ranks_table(cells: pd.DataFrame, logits: Floats) -> pd.DataFrame:
     return table.astype(dict.fromkeys(QUANTILES, np.int64))
 
 
-def differences_table(cells: pd.DataFrame, logits: Floats) -> pd.DataFrame:
-    """Each pair once: the later label minus the earlier."""
-    measures = compared_measures(logits)
-    values = np.stack(list(measures.values()), axis=1)
-    parts = []
-    for later in range(len(cells)):
-        gaps = values[later] - values[:later]
-        parts.append(describe(gaps) | {"p_higher": (gaps > 0).mean(axis=-1).ravel()})
-    first, second = np.repeat(np.tril_indices(len(cells), -1), len(measures), axis=1)
-    labels = cells["label"].array
+def pairs_table(
+    cells: pd.DataFrame,
+    measures: Mapping[str, Floats],
+    compare: Callable[[Floats, Floats], Floats],
+    groups: "pd.Series[Any]",
+) -> pd.DataFrame:
+    """Each pair of cells in different `groups` once: the later against the earlier."""
+    values, labels = np.stack(list(measures.values()), axis=1), cells["label"].array
+    starts, parts = np.searchsorted(groups, groups), []
+    for later, start in enumerate(starts):
+        earlier = values[:start]
+        p_higher = (values[later] > earlier).mean(axis=-1).ravel()
+        parts.append(describe(compare(values[later], earlier)) | {"p_higher": p_higher})
+    first, second = np.repeat(
+        np.nonzero(np.arange(len(cells)) < starts[:, None]), len(measures), axis=1
+    )
     names = pd.Series(np.resize(list(measures), len(first)), dtype="str")
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     return pd.DataFrame(
@@ -98,27 +115,35 @@ def differences_table(cells: pd.DataFrame, logits: Floats) -> pd.DataFrame:
     )
 
 
+def differences_table(cells: pd.DataFrame, logits: Floats) -> pd.DataFrame:
+    return pairs_table(cells, compared_measures(logits), np.subtract, cells.index.to_series())
+
+
+def relative_table(cells: pd.DataFrame, logits: Floats) -> pd.DataFrame:
+    accuracy = {m: np.exp(log_expit(logits[:, i]).clip(-600)) for i, m in enumerate(MEASURES)}
+    return pairs_table(cells, accuracy, np.divide, cells["test"])
+
+
 def variance_table(posterior: Posterior) -> pd.DataFrame:
     """`identified` is false where the design leaves a component to its prior."""
-    design, spread = posterior.design, posterior.spread
-    alone = [group[0] for group in separable_levels(design.counts) if len(group) == 1]
-    table = pd.DataFrame(design.components)
+    design = posterior.design
+    own = [h for h in design.hyperparameters if h.role in LEVELS]
+    draws, table = (
+        posterior.hyper[: len(own)],
+        pd.DataFrame(own, columns=["level", "measure", "test"]),
+    )
     table["test"] = table["test"].where(table["test"] != "")
-    table.insert(0, "parameter", [component.parameter for component in design.components])
-    identified = table["level"].isin(alone) & is_replicated(design.counts)
-    return table.assign(**describe(spread), sd=spread.std(axis=1, ddof=1), identified=identified)
+    table.insert(0, "parameter", [h.name for h in own])
+    alone = [group[0] for group in separable_levels(design) if len(group) == 1]
+    identified = table["level"].isin(alone) & is_replicated(design)
+    return table.assign(**describe(draws), sd=draws.std(axis=1, ddof=1), identified=identified)
 
 
-def new_study_logits(posterior: Posterior, rng: Generator) -> Floats:
-    """For each draw, the pooled logits plus fresh random effects at all three levels."""
-    design, spread = posterior.design, posterior.spread
-    shared, (first, second) = rng.standard_normal((2, 2, spread.shape[1]))
-    logits: Floats = posterior.logits + np.hypot(spread[:2], spread[2:4]) * shared
-    for cell, test in enumerate(design.cells["test"]):
-        sd_sensitivity, sd_specificity, rho = spread[design.table_components(test)]
-        logits[cell, 0] += sd_sensitivity * first
-        logits[cell, 1] += sd_specificity * (rho * first + np.sqrt(1 - rho**2) * second)
-    return logits
+def heterogeneity_table(posterior: Posterior) -> pd.DataFrame:
+    tests = posterior.design.tests
+    summary = describe(np.array([posterior.heterogeneity(test) for test in tests]))
+    rows = {"test": np.repeat(tests, len(HETEROGENEITY)), "parameter": HETEROGENEITY * len(tests)}
+    return pd.DataFrame(rows | {name: summary[name] for name in QUANTILES})
 
 
 def outline(logits: Floats) -> Floats:

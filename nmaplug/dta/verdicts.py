@@ -5,9 +5,8 @@ from enum import StrEnum
 
 import pandas as pd
 
-from nmaplug.dta.posterior import LOGIT_SDS, SD_BOUNDS
 from nmaplug.dta.result import AccuracyFit
-from nmaplug.spec.options import VARIANTS
+from nmaplug.spec.accuracy import VARIANTS
 
 NOTABLE_DIC = 5
 
@@ -56,15 +55,6 @@ class AccuracyVerdicts:
         if len(self.models) == 1:
             return ModelChoice.ALONE
         return ModelChoice.OUTDONE if self.dic_gain > NOTABLE_DIC else ModelChoice.ADEQUATE
-
-    @property
-    def prior_was_widened(self) -> bool:
-        is_free = self.fit.settings.priors.logit_sd is None
-        return is_free and self.fit.sampling.logit_sd > LOGIT_SDS[0]
-
-    @property
-    def bound_was_raised(self) -> bool:
-        return self.fit.settings.priors.sd_max is None and self.fit.sampling.sd_max > SD_BOUNDS[0]
 
     @property
     def has_estimates_without_errors(self) -> bool:

@@ -11,7 +11,6 @@ import pandas as pd
 from nmaplug.core.arrays import Bools, Floats
 from nmaplug.core.errors import InputError, Problem, listing
 from nmaplug.core.numbers import brief
-from nmaplug.core.trials import Trials
 from nmaplug.nma.description import coded_levels
 from nmaplug.spec.conditions import Condition
 
@@ -93,14 +92,13 @@ class Modifier:
         return value
 
 
-def modifiers_of(trials: Trials, names: Sequence[str]) -> tuple[list[Modifier], Bools]:
-    """The covariates, and the studies that have them all. Useless ones are refused."""
-    table = trials.covariates[list(dict.fromkeys(map(trials.covariate_named, names)))]
+def modifiers_of(table: pd.DataFrame, rows: str = "studies") -> tuple[list[Modifier], Bools]:
+    """A table's covariates, and the rows that have them all. Useless ones are refused."""
     is_known, count = table.notna().all(axis=1).to_numpy(), len(table)
     if 2 * is_known.sum() < count:
         gaps = (f"{name} in {gaps}" for name, gaps in table.isna().sum().items() if gaps)
         raise refusal(
-            f"Only {is_known.sum()} of the {count} studies have a value to regress on, as there is "
+            f"Only {is_known.sum()} of the {count} {rows} have a value to regress on, as there is "
             f"none for {listing(gaps)}. At least half must have."
         )
     modifiers = [_modifier(str(name), values[is_known]) for name, values in table.items()]

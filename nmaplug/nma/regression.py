@@ -76,7 +76,8 @@ class RegressionPlan:
     def __init__(self, trials: Trials, settings: NetworkSettings) -> None:
         self.trials, self.names = trials, np.array(trials.treatments, dtype=object)
         self.reference = trials.treatments.index(trials.reference_named(settings.reference))
-        self.modifiers, self.is_known = modifiers_of(trials, settings.regress)
+        names = dict.fromkeys(map(trials.covariate_named, settings.regress))
+        self.modifiers, self.is_known = modifiers_of(trials.covariates[list(names)])
         self.profiles = profiles_of(self.modifiers, settings.effects_at)
         self.is_common = settings.slopes == "common"
         columns = np.hstack([m.columns(m.values) for m in self.modifiers])

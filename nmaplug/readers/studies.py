@@ -12,7 +12,7 @@ from nmaplug.readers.cells import is_missing, label_key, label_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import labels_in, unified
 from nmaplug.readers.names import name_key
-from nmaplug.readers.roles import STUDY_ROLES, Roles, quoted
+from nmaplug.readers.roles import ACCURACY_ROLES, STUDY_ROLES, Roles, quoted
 from nmaplug.spec.words import how
 
 OF_STUDIES = (*STUDY_ROLES, "year", "risk_of_bias")
@@ -25,8 +25,7 @@ def study_rows(roles: Roles) -> pd.DataFrame:
     role = next((r for r in (*roles.chosen, *STUDY_ROLES) if r in STUDY_ROLES and r in roles), None)
     if role is not None:
         names = _study_names(role, roles)
-    elif "treatment3" in findings.columns or "[" in findings.columns.get("treatment1", ""):
-        # A row is a study, not a pair, if it has room for three arms or is of a BUGS array.
+    elif _is_one_row_a_study(findings):
         count = len(findings.table.lines)
         names = pd.Series([f"Study {k + 1:0{len(str(count))}}" for k in range(count)])
     else:
@@ -36,6 +35,13 @@ def study_rows(roles: Roles) -> pd.DataFrame:
     if rows.empty:
         raise findings.error("No row holds the results of a study.")
     return rows
+
+
+def _is_one_row_a_study(findings: Findings) -> bool:
+    """So it is with room for three arms, in a BUGS array, and where a sheet is only 2×2 tables."""
+    columns = findings.columns
+    is_bare = "tp" in columns and len(findings.table.columns) == len(ACCURACY_ROLES)
+    return is_bare or "treatment3" in columns or "[" in columns.get("treatment1", "")
 
 
 def _study_names(role: str, roles: Roles) -> "pd.Series[str]":

@@ -16,7 +16,7 @@ from nmaplug.plots.roc import plot_roc, plot_thresholds
 from nmaplug.report.accuracy.checks import NAMES
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import bold, lines
-from nmaplug.spec.options import VARIANTS
+from nmaplug.spec.accuracy import VARIANTS
 
 KEYS = ["variant", "constrained", "quantity", "stat"]
 SHORT = {"sensitivity": "sens", "specificity": "spec"}

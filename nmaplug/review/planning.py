@@ -22,8 +22,9 @@ from nmaplug.readers.studies import OF_STUDIES
 from nmaplug.readers.table import Table
 from nmaplug.readers.trials import TrialRows, trial_rows
 from nmaplug.review.treatments import TreatmentPlan
+from nmaplug.spec.accuracy import AccuracySettings
 from nmaplug.spec.base import options_of
-from nmaplug.spec.options import AccuracySettings, Reading, TrialReading
+from nmaplug.spec.options import Reading, TrialReading
 from nmaplug.spec.review import CRITERIA, Input, Request, ReviewFile
 from nmaplug.spec.words import in_review_file
 
@@ -33,6 +34,7 @@ REGRESSION = ("regress", "effects_at")
 class AccuracyPlan(NamedTuple):
     data: AccuracyData
     settings: AccuracySettings
+    asked_at: tuple[str, ...]
 
 
 Plan: TypeAlias = TreatmentPlan | AccuracyPlan | str
@@ -147,10 +149,9 @@ def _plan(job: Job, main: Plan, sheets: _Sheets) -> Plan:
         from nmaplug.dta.fit import resolved
 
         data = accuracy_of(rows, Reading.of(values))
-        if isinstance(values.get("positive"), dict) and not is_main:
-            tests = set(data.counts["test"])
-            values["positive"] = {t: way for t, way in values["positive"].items() if t in tests}
-        return AccuracyPlan(data, resolved(AccuracySettings.of(values), data))
+        if isinstance(main, AccuracyPlan) and not is_main:
+            values = _like_main(values, data, main)
+        return AccuracyPlan(data, resolved(AccuracySettings.of(values), data), values.get("at", ()))
     return ""
 
 
@@ -172,6 +173,28 @@ def _beside(main: TreatmentPlan, trials: Trials, request: Request, ranks: bool) 
         note = Note("caution", f"There is no regression. {error.problems[0].message}")
     without = {key: value for key, value in values.items() if key not in REGRESSION}
     return TreatmentPlan.of(replace(trials, notes=(*trials.notes, note)), without, ranks)
+
+
+def _like_main(values: dict[str, Any], data: AccuracyData, main: AccuracyPlan) -> dict[str, Any]:
+    """Drop the directions of tests that are gone, and report curves as the main analysis does."""
+    from nmaplug.dta.choice import named
+    from nmaplug.dta.design import Design
+
+    thresholds = named(data, values.get("test_name")).counts.groupby("test")["threshold"].nunique()
+    if isinstance(positive := values.get("positive"), dict):
+        values = values | {"positive": {t: way for t, way in positive.items() if t in thresholds}}
+    if main.settings.model != "curve" or values.get("at", ()) != main.asked_at:
+        return values
+    counts = named(main.data, main.settings.test_name).counts
+    at = Design(counts, main.settings).on(counts).settings.at
+    keeps_curves = values.get("model", "auto") in ("auto", "curve") and values.keys().isdisjoint(
+        ["prior", "variant", "constrained"]
+    )
+    return values | {
+        "at": [
+            text for text in at if keeps_curves and thresholds.get(text.rpartition("=")[0], 0) > 1
+        ]
+    }
 
 
 def _reference_in(trials: Trials, reference: str, merge: dict[str, str]) -> str | None:

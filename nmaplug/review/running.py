@@ -41,7 +41,7 @@ def run_review(
             elif isinstance(job.plan, AccuracyPlan):
                 from nmaplug.dta.fit import analyse_accuracy
 
-                results[job] = analyse_accuracy(*job.plan)
+                results[job] = analyse_accuracy(job.plan.data, job.plan.settings)
 
     def analysis(job: Job) -> Analysis:
         changes = tuple(f"{key} = {toml(value)}" for key, value in job.request.changes.items())

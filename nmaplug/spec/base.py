@@ -9,12 +9,13 @@ from difflib import get_close_matches
 from functools import cache
 from os import PathLike
 from types import NoneType, UnionType
-from typing import Any, Self, TypeVar, get_args, get_origin
+from typing import Any, Self, TypeAlias, TypeVar, get_args, get_origin
 
 import msgspec
 
 from nmaplug.core.errors import InputError, listing
 
+Names: TypeAlias = tuple[str, ...]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 KINDS = {bool: "true or false", int: "a whole number", float: "a finite number", str: "text"}
@@ -106,6 +107,10 @@ class Option:
         if math.isfinite(least):
             return f"{KINDS[kind]}, {least:,.10g} or more"
         return listing(self.choices, "or") or KINDS[kind]
+
+
+DEFAULT_SEED = 20240613
+SEED = Option("The seed of every simulation.", within=(0, math.inf))
 
 
 def _items(value: Any) -> list[Any]:

@@ -1,24 +1,17 @@
-"""Every option, declared once.
+"""Every option, declared once: here or, for diagnostic accuracy, in `accuracy`.
 
 The flags of the commands, the keys of the review file, the keywords in Python and R, the manifest,
 the command that repeats an analysis and the tables of docs/options.md all follow from these.
 """
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from msgspec import field
 
 from nmaplug.core.measures import MEASURES
-from nmaplug.spec.base import Option, Settings
-
-Names: TypeAlias = tuple[str, ...]
-
-DEFAULT_SEED = 20240613
-SEED = Option("The seed of every simulation.", within=(0, math.inf))
-SIGNS = {"below": "<", "above": ">", "at-or-below": "<=", "at-or-above": ">="}
-VARIANTS = ("common", "rho-by-test", "sd-by-test")
+from nmaplug.spec.accuracy import AccuracySettings
+from nmaplug.spec.base import DEFAULT_SEED, SEED, Names, Option, Settings
 
 
 class Reading(Settings, frozen=True):
@@ -210,78 +203,6 @@ class TreeSettings(Settings, frozen=True):
     ] = None
 
 
-class AccuracySettings(Settings, frozen=True):
-    """A diagnostic analysis. In a result, `positive` names each test whose direction is known."""
-
-    positive: Annotated[
-        str | dict[str, str] | None,
-        Option(
-            "Which side of the threshold is positive, for all tests or test by test. Labels such "
-            "as MMSE<25 make it unnecessary.",
-            "[TEST=]DIRECTION",
-            choices=tuple(SIGNS),
-        ),
-    ] = None
-    constrained: Annotated[
-        bool, Option("Make each test's accuracy monotone in its threshold.", flag="constraints")
-    ] = True
-    variant: Annotated[
-        str, Option("Whether each test has its own correlation, or its own SDs.", choices=VARIANTS)
-    ] = "common"
-    prior: Annotated[
-        str,
-        Option(
-            "Pooled logits have a prior SD of 3, which widens if it conflicts with the data "
-            "(weak), or a variance of 1,000 (published).",
-            choices=("weak", "published"),
-        ),
-    ] = "weak"
-    logit_mean: Annotated[
-        float, Option("The prior mean of the pooled logits.", within=(-10, 10))
-    ] = 0.0
-    logit_sd: Annotated[
-        float | None, Option("A fixed prior SD of the pooled logits.", within=(0.01, 100))
-    ] = None
-    sd_max: Annotated[
-        float | None, Option("A fixed bound on the SDs of the random effects.", within=(0.01, 20))
-    ] = None
-    prevalences: Annotated[
-        tuple[float, ...],
-        Option("A proportion, for results per 1,000 and net benefit.", within=(1e-6, 0.999)),
-    ] = field(default=(0.05, 0.2, 0.5), name="prevalence")
-    miss_weights: Annotated[
-        tuple[float, ...],
-        Option("How many false alarms are as bad as one missed case.", within=(0.001, 1e6)),
-    ] = field(default=(1.0, 2.0, 5.0, 10.0, 20.0), name="miss_weight")
-    draws: Annotated[
-        int | None,
-        Option(
-            "The draws to keep from each of four chains. By default 1,000 to 6,000, the more the "
-            "smaller the data.",
-            within=(500, 100_000),
-        ),
-    ] = None
-    max_iterations: Annotated[
-        int,
-        Option("The cap on each chain, which runs on until it converges.", within=(100, 10**9)),
-    ] = 200_000
-    companions: Annotated[
-        bool, Option("Also refit under other models and priors, and on the comparative studies.")
-    ] = True
-    seed: Annotated[int, SEED] = DEFAULT_SEED
-
-    @property
-    def priors(self) -> "Priors":
-        named = PRIORS[self.prior]
-        return Priors(self.logit_mean, self.logit_sd or named.logit_sd, self.sd_max or named.sd_max)
-
-    @property
-    def signs(self) -> dict[str, str]:
-        """For each test that `positive` names, what counts as positive: <, <=, > or >=."""
-        by_test = self.positive if isinstance(self.positive, dict) else {}
-        return {test: SIGNS[direction] for test, direction in by_test.items()}
-
-
 class ReportSettings(Settings, frozen=True):
     """How an appendix is headed and styled."""
 
@@ -301,35 +222,3 @@ class ReportSettings(Settings, frozen=True):
 OF_FIT = ("method", "interval", "engine", "estimator")
 """The options that a network which is fitted already has no use for."""
 GROUPS = (TrialReading, RankSettings, TreeSettings, AccuracySettings, ReportSettings)
-
-
-@dataclass(frozen=True)
-class Priors:
-    """Priors of the diagnostic model. The defaults are the weak prior.
-
-    Attributes:
-        logit_mean: Each pooled logit sensitivity and specificity is normal with this mean,
-        logit_sd: and with this standard deviation. With None it is 3, and is raised to 10 if
-            the priors of many thresholds together pull all the estimates one way.
-        sd_max: Each SD of a random effect is uniform from 0 to this bound. With None the bound
-            is 2, and is raised to 5 and then 10 if it truncates the posterior of an SD.
-    """
-
-    logit_mean: float = 0.0
-    logit_sd: float | None = None
-    sd_max: float | None = None
-
-    def __post_init__(self) -> None:
-        AccuracySettings.parse(asdict(self))
-
-    @property
-    def name(self) -> str:
-        return next((name for name, priors in PRIORS.items() if priors == self), "custom")
-
-    @property
-    def options(self) -> dict[str, object]:
-        """The options that ask for these priors."""
-        return asdict(self) if self.name == "custom" else {"prior": self.name}
-
-
-PRIORS = {"weak": Priors(), "published": Priors(logit_sd=math.sqrt(1000), sd_max=2.0)}

@@ -10,17 +10,10 @@ from typing import Annotated, Any, NamedTuple
 
 from nmaplug.core.errors import InputError, Problem, listing
 from nmaplug.core.result import Source
-from nmaplug.spec.base import Option, Settings, options_of, unknown
+from nmaplug.spec.accuracy import AccuracySettings
+from nmaplug.spec.base import Names, Option, Settings, options_of, unknown
 from nmaplug.spec.conditions import Condition
-from nmaplug.spec.options import (
-    AccuracySettings,
-    Names,
-    RankSettings,
-    Reading,
-    ReportSettings,
-    TreeSettings,
-    TrialReading,
-)
+from nmaplug.spec.options import RankSettings, Reading, ReportSettings, TreeSettings, TrialReading
 
 MAIN = "main"
 MOST_BYTES = 1_000_000

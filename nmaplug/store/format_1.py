@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from nmaplug.spec.options import SIGNS, Priors
+from nmaplug.spec.accuracy import SIGNS, Priors
 from nmaplug.store.manifest import Manifest
 
 DICTIONARIES = ("versions", "options", "levels", "signs")
@@ -63,9 +63,13 @@ def _ranking(old: Manifest, settings: Manifest) -> tuple[Manifest, Manifest]:
 def _accuracy(old: Manifest, settings: Manifest) -> tuple[Manifest, Manifest]:
     parts = {kind: {n: old[n] for n in names.split()} for kind, names in ACCURACY_PARTS.items()}
     parts["sample"]["notes"] = old["remarks"]
+    sampling = old["sampling"]  # With its priors fixed, a fit is repeated under the same model.
     words = {sign: word for word, sign in SIGNS.items()}
     return settings | {
-        **Priors(**settings["priors"]).options,
+        **Priors(
+            settings["priors"]["logit_mean"], sampling["logit_sd"], sampling["sd_max"]
+        ).options,
+        "model": "thresholds",
         "positive": {test: words[sign] for test, sign in settings["signs"].items()},
         "prevalence": settings["prevalences"],
         "miss_weight": settings["miss_weights"],

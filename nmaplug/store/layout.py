@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.trials import Trials
-from nmaplug.dta.parts import Decisions, Observations, Refits, Sample, Summaries
+from nmaplug.dta import parts as dta
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.checks import SmallStudies, TIntervals
 from nmaplug.nma.consistency import Consistency
@@ -27,8 +27,9 @@ from nmaplug.ranking.parts import (
     Tree,
 )
 from nmaplug.ranking.result import Ranking
+from nmaplug.spec.accuracy import AccuracySettings
 from nmaplug.spec.base import Settings
-from nmaplug.spec.options import AccuracySettings, NetworkSettings, RankSettings
+from nmaplug.spec.options import NetworkSettings, RankSettings
 
 
 class Layout(NamedTuple):
@@ -146,14 +147,32 @@ OF_RANKINGS = {
     ),
 }
 OF_ACCURACY = {
-    "data": Layout("data", AccuracyData, "counts covariates", "signs source"),
-    "observations": Layout("observations", Observations, "tests observed links"),
-    "sample": Layout("sample", Sample, "diagnostics draws", "sampling converged"),
+    "data": Layout("data", AccuracyData, "counts covariates table_covariates", "signs source"),
+    "observations": Layout("observations", dta.Observations, "tests observed links"),
+    "sample": Layout("sample", dta.Sample, "diagnostics draws", "sampling converged reason levels"),
     "summaries": Layout(
-        "summaries", Summaries, "accuracy predictions regions ranks differences indices variance"
+        "summaries",
+        dta.Summaries,
+        "accuracy predictions regions ranks differences indices variance heterogeneity relative",
     ),
-    "decisions": Layout("decisions", Decisions, "per_1000 net_benefit"),
-    "refits": Layout("refits", Refits, "fits companions:companion_accuracy"),
+    "decisions": Layout("decisions", dta.Decisions, "per_1000 net_benefit"),
+    "refits": Layout("refits", dta.Refits, "fits companions:companion_accuracy"),
+    "check": Layout("check", dta.FitCheck, "residuals tests:fit_check"),
+    "curves": Layout("curves", dta.ThresholdCurves, "lines:curves best_thresholds"),
+    "summary_roc": Layout("summary_roc", dta.SummaryRoc, "lines:sroc parameters"),
+    "regression": Layout(
+        "regression",
+        dta.Regression,
+        "slopes:regression tests:regression_tests accuracy:regression_accuracy "
+        "heterogeneity:regression_heterogeneity",
+        "studies converged",
+    ),
+    "design_test": Layout(
+        "design_test", dta.DesignTest, "shifts:design_shifts", "p_value converged"
+    ),
+    "influence": Layout("influence", dta.Influence, "leave_one_out"),
+    "asymmetry": Layout("asymmetry", dta.Asymmetry, "tests:deeks points:deeks_points"),
+    "quality": Layout("quality", dta.Quality, "judgements:quadas"),
 }
 KINDS = {
     "network": Kind(Network, NetworkSettings, OF_NETWORKS),

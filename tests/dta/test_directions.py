@@ -65,10 +65,22 @@ def test_chance_in_different_people_does_not_overrule_the_user():
     assert resolve_signs(examples.tables(rows), "below", constrained=True) == {"Score": "<"}
 
 
-def test_a_direction_that_only_other_studies_contradict_is_flagged():
-    cells = {1: (45, 40, 5, 60), 2: (25, 5, 25, 95)}
-    data = examples.tables([(f"S{i}", "Score", i % 2 + 1, *cells[i % 2 + 1]) for i in range(10)])
-    for positive, flagged in (("below", True), ("above", False)):
-        assert (
-            "Check the direction of Score" in str(nm.fit_dta(data, positive, draws=500))
-        ) == flagged
+def across_studies(gap):
+    """Each study has one threshold, and more test positive at the higher by `gap` in 100."""
+    noise = [3, -4, 0, 5, -2, 1, -3, 4, -5, 2]
+    positives = [(50 + e + gap * (i % 2), 30 + e + gap * (i % 2)) for i, e in enumerate(noise)]
+    rows = [
+        (f"S{i}", "Score", i % 2, tp, fp, 100 - tp, 100 - fp)
+        for i, (tp, fp) in enumerate(positives)
+    ]
+    return examples.tables(rows)
+
+
+@pytest.mark.filterwarnings("ignore:The model does not fit")
+def test_a_direction_that_only_other_studies_contradict_is_flagged_or_refused():
+    for positive, flagged in (("above", True), ("below", False)):
+        fit = nm.fit_dta(across_studies(4), positive, **QUICK)
+        assert ("Check the direction of Score" in str(fit)) == flagged
+    with pytest.raises(nm.InputError, match="Check the direction of Score"):
+        nm.fit_dta(across_studies(25), "above")
+    assert nm.fit_dta(across_studies(25), "above", model="bivariate", **QUICK).converged

@@ -7,7 +7,7 @@ from arviz_stats.base import array_stats
 from scipy.special import expit, log_expit
 
 import nmaplug as nm
-from nmaplug.spec.options import VARIANTS
+from nmaplug.spec.accuracy import VARIANTS
 from tests.dta import examples
 from tests.paths import REFERENCE
 

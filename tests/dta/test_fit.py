@@ -1,18 +1,21 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import nmaplug as nm
-from nmaplug.dta.design import FixedPrior, build_design, build_model
+from nmaplug.dta import sampling
 from nmaplug.dta.sampler.chain import WARMUP, Chain
 from tests.dta import examples
 from tests.dta.examples import MMSE_MOCA, QUICK
 from tests.paths import DATA, ROOT, SHARED
+from validation.dta.peers import design_of
 from validation.dta.simulate import simulate
 
 
@@ -30,11 +33,11 @@ def test_the_default_run_is_long_and_has_every_companion():
         "sd-by-test",
         "comparative",
         "published-prior",
-        "wider-bound",
+        "wider-prior",
     ]
     assert fit.fits["converged"].all()
     assert list(fit.fits["studies"]) == [13, 13, 13, 13, 5, 13, 13]
-    assert (fit.sampling.logit_sd, fit.sampling.sd_max, fit.sample.notes) == (3, 2, ())
+    assert (fit.sampling.logit_sd, fit.sampling.sd_max, fit.sample.notes) == (3, None, ())
 
 
 def test_a_companion_is_the_fit_that_one_would_run_by_hand():
@@ -51,7 +54,7 @@ def test_draws_depend_on_the_seed_alone(monkeypatch):
     counts = pd.read_csv(MMSE_MOCA)
     draws = []
     for cores, seed in ((1, 1), (8, 1), (8, 2)):
-        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
+        monkeypatch.setattr(sampling, "WORKERS", cores)
         data = nm.read_accuracy(counts.sample(frac=1, random_state=cores))
         draws.append(nm.fit_dta(data, "below", seed=seed, **QUICK).draws)
     assert np.array_equal(draws[0], draws[1])
@@ -60,7 +63,7 @@ def test_draws_depend_on_the_seed_alone(monkeypatch):
 
 
 def test_sampling_extends_itself_in_fixed_memory():
-    fit = nm.fit_dta(nm.read_accuracy(DATA / "dta_large.csv"), "below", **QUICK)
+    fit = nm.fit_dta(nm.read_accuracy(DATA / "dta_large.csv"), "below", prior="published", **QUICK)
     assert fit.sampling.iterations > 1000
     assert fit.draws.shape == (4, 500, 57)
     assert fit.converged
@@ -69,14 +72,26 @@ def test_sampling_extends_itself_in_fixed_memory():
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_large_review_is_reached_from_far_away_within_warm_up(seed):
-    data = simulate(1000)
-    model = build_model(
-        build_design(data.counts, data.signs, "common", True), FixedPrior(0.0, 3.0, 5.0, 3.0)
-    )
-    chain = Chain(model, np.random.default_rng(seed))
+    design = design_of(simulate(1000), model="thresholds", logit_sd=3.0, sd_max=5.0)
+    chain = sampling.Chains(design, seed).members[0]
     chain.warm_up()
     truth = [0.5, 0.5, 0.25, 0.25, 0.25, 0.25, np.arccos(-0.5)]
     assert chain.draw(30, 1)[:, -7:].mean(axis=0) == pytest.approx(truth, rel=0.2)
+
+
+def test_ctrl_c_stops_the_chains_in_the_middle_of_warm_up(monkeypatch):
+    monkeypatch.setattr(Chain, "warm_up", lambda chain: chain.draw(1, 10**10))  # a day's work
+    chains = sampling.Chains(design_of(simulate(10)), 1)
+    threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        chains.warm_up("Test")
+    assert not any(chain.totals.draws for chain in chains.members)
+
+
+def test_a_long_run_is_announced(monkeypatch, capsys):
+    monkeypatch.setattr("nmaplug.dta.fit.seconds_for", lambda design, iterations: iterations / 10)
+    nm.fit_dta(examples.lone().data, **QUICK)
+    assert "Sampling should take about 3 minutes" in capsys.readouterr().err
 
 
 def test_badly_tuned_chains_warm_up_again(monkeypatch):
@@ -109,36 +124,39 @@ def test_real_reviews_converge(name):
     assert nm.fit_dta(data, "above", companions=False).converged
 
 
-def test_a_pressed_bound_is_raised_unless_the_user_fixed_it():
+def test_great_heterogeneity_is_cut_off_only_by_a_users_bound():
     data = simulate(25, tests=1, thresholds=1, sd=3.5)
-    free, fixed = (nm.fit_dta(data, prior=p, **QUICK) for p in ("weak", nm.Priors(sd_max=2)))
-    assert (free.sampling.sd_max > 2, fixed.sampling.sd_max) == (True, 2)
-    widths = [(fit.accuracy["upper"] - fit.accuracy["lower"]).sum() for fit in (free, fixed)]
-    assert widths[0] > 1.05 * widths[1]
-    assert "bound was raised" in cautions(free)
-    assert "may be too narrow" in cautions(fixed)
+    free, fixed = (nm.fit_dta(data, sd_max=bound, **QUICK) for bound in (None, 2))
+    assert free.heterogeneity["median"][:2].min() > 3
+    assert (cautions(free), "may be too narrow" in cautions(fixed)) == ("", True)
 
 
 def test_many_weak_priors_do_not_add_up_to_a_strong_one():
     rows = [(f"S{i}", t, k, 49, 0, 1, 60) for i in range(4) for t in "AB" for k in range(4)]
-    free, fixed = (
-        nm.fit_dta(examples.tables(rows), "below", prior=prior, constrained=False, **QUICK)
-        for prior in ("weak", nm.Priors(logit_sd=3, sd_max=2))
+    fit = nm.fit_dta(examples.tables(rows), "below", constrained=False, **QUICK)
+    assert fit.accuracy["mean"].to_numpy() == pytest.approx([0.98, 1] * 8, abs=0.02)
+
+
+def test_the_priors_of_many_tests_do_not_add_up_either():
+    rng = np.random.default_rng(1)
+    right = rng.binomial(100, 1 / (1 + np.exp(-3 - np.array([-0.7, 0, 0.7]).repeat(24)))).reshape(
+        3, 12, 2
     )
-    assert free.accuracy["mean"].to_numpy() == pytest.approx([0.98, 1] * 8, abs=0.02)
-    assert "raised to 10" in cautions(free)
-    assert "too narrow to rely on" in cautions(free)
-    assert fixed.accuracy["mean"].min() < free.accuracy["mean"].min() - 0.02
-    assert "drag the estimates" in cautions(fixed)
+    rows = [
+        (f"S{s}", f"T{t}", None, tp, 100 - tn, 100 - tp, tn)
+        for s in range(3)
+        for t, (tp, tn) in enumerate(right[s])
+    ]
+    assert nm.fit_dta(examples.tables(rows), **QUICK).accuracy["median"].mean() == pytest.approx(
+        0.95, abs=0.012
+    )
 
 
-def test_a_widened_prior_spares_a_lone_cell_without_errors():
+def test_a_lone_cell_without_errors_beside_many_others_keeps_its_uncertainty():
     rows = [(f"S{i}", t, k, 49, 6, 1, 54) for i in range(4) for t in "AB" for k in range(4)]
     data = examples.tables([*rows, ("S0", "C", 0, 49, 0, 1, 20)])
-    fit = nm.fit_dta(data, "below", constrained=False, **QUICK)
-    assert "raised to 10" in cautions(fit)
     # With no false positive in 20 people, the exact lower limit is 0.83.
-    assert fit.accuracy["lower"].iloc[-1] < 0.9
+    assert nm.fit_dta(data, "below", constrained=False, **QUICK).accuracy["lower"].iloc[-1] < 0.9
 
 
 def test_a_cell_without_errors_keeps_its_uncertainty():
@@ -165,7 +183,7 @@ def test_a_users_prior_is_used():
 )
 def test_unidentified_components_are_named(cells, identified, words):
     rows = [(f"S{i}", t, k, 20 + k + i, 5 + k, 9 - k, 40 - k) for i in range(4) for t, k in cells]
-    fit = nm.fit_dta(examples.tables(rows), "below", **QUICK)
+    fit = nm.fit_dta(examples.tables(rows), "below", prior="published", **QUICK)
     assert list(fit.variance.query("identified")["level"].unique()) == identified
     assert words in cautions(fit)
 
@@ -182,7 +200,6 @@ def test_one_table_and_unlinked_tests_are_flagged():
         {"variant": "shared"},
         {"prior": "flat"},
         {"prevalence": 20},
-        {"prevalence": []},
         {"prevalence": "20%"},
         {"miss_weight": float("nan")},
         {"draws": 10},
@@ -200,8 +217,8 @@ def test_what_is_not_data_or_is_too_large_is_refused():
     with pytest.raises(nm.InputError, match="read_accuracy"):
         nm.fit_dta(pd.read_csv(MMSE_MOCA))
     with pytest.raises(nm.InputError, match="More than 300"):
-        nm.fit_dta(simulate(2, tests=3, thresholds=101))
-    with pytest.raises(nm.InputError, match="bound on the SDs"):
+        nm.fit_dta(simulate(2, tests=3, thresholds=101), model="thresholds")
+    with pytest.raises(nm.InputError, match="SDs of the random effects"):
         nm.Priors(sd_max=0)
 
 

@@ -1,5 +1,7 @@
 """Each table against a direct computation from the draws."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,8 +12,16 @@ from scipy.stats import binomtest
 
 import nmaplug as nm
 from tests.dta import examples
+from tests.networks import tables_of
 
 LABELS = ["MMSE<25", "MMSE<27", "MoCA<22", "MoCA<26"]
+
+
+@cache
+def decided():
+    """The same draws as `examples.stroke`."""
+    options = {"prevalence": 0.2, "miss_weight": [1, 10], "companions": False}
+    return nm.fit_dta(examples.stroke().data, "below", **options)
 
 
 def pair(label):
@@ -28,7 +38,7 @@ def assert_summarises(table, draws, **keys):
 
 @pytest.mark.parametrize("label", LABELS)
 def test_accuracy_indices_and_results_per_1000(label):
-    fit, (se, sp) = examples.stroke(), pair(label)
+    fit, (se, sp) = decided(), pair(label)
     for measure, draws in {"sensitivity": se, "specificity": sp}.items():
         assert_summarises(fit.accuracy, draws, label=label, measure=measure)
     indices = {"lr_positive": se / (1 - sp), "lr_negative": (1 - se) / sp, "youden": se + sp - 1}
@@ -50,6 +60,35 @@ def test_differences_are_the_first_label_minus_the_second():
     assert len(examples.stroke().differences) == 6 * 3
 
 
+def test_relative_accuracy_compares_different_tests():
+    keys = {"label1": "MoCA<22", "label2": "MMSE<25", "measure": "sensitivity"}
+    assert_summarises(examples.stroke().relative, pair("MoCA<22")[0] / pair("MMSE<25")[0], **keys)
+    assert len(examples.stroke().relative) == 4 * 2
+
+
+def test_without_weights_no_test_is_advised_and_prevalences_are_the_studies():
+    fit = examples.stroke()
+    assert fit.net_benefit.empty
+    assert "net benefit" not in str(fit)
+    assert list(fit.per_1000["prevalence"].unique()) == [0.21, 0.39, 0.52]
+
+
+def test_total_heterogeneity_adds_up_the_levels():
+    draws, levels = examples.stroke().posterior, ("study", "study_test", "table")
+    sens, spec = (
+        np.array([draws[f"sd_{level}_{m}"] for level in levels])
+        for m in ("sensitivity", "specificity")
+    )
+    rho = np.array([draws[name] for name in ("rho_study", "rho_study_test", "rho")])
+    totals = [np.sqrt((sds**2).sum(axis=0)) for sds in (sens, spec)]
+    expected = np.median(
+        [*totals, (sens * spec * rho).sum(axis=0) / np.prod(totals, axis=0)], axis=(1, 2)
+    )
+    assert examples.stroke().heterogeneity["median"][:3].to_numpy() == pytest.approx(
+        expected, abs=1e-3
+    )
+
+
 def test_ranks_by_youden():
     youden = np.array([sum(pair(label)) for label in LABELS])
     for label, own in zip(LABELS, youden, strict=True):
@@ -59,7 +98,7 @@ def test_ranks_by_youden():
 
 
 def test_net_benefit_is_that_of_a_decision_curve():
-    table = examples.stroke().net_benefit.query("prevalence == 0.2 and miss_weight == 10")
+    table = decided().net_benefit.query("prevalence == 0.2 and miss_weight == 10")
     threshold_probability = 1 / 11
     odds = threshold_probability / (1 - threshold_probability)
     benefits = {label: 200 * pair(label)[0] - 800 * (1 - pair(label)[1]) * odds for label in LABELS}
@@ -124,7 +163,6 @@ def test_a_saved_fit_comes_back_the_same(name, tmp_path):
     nm.save(fit, tmp_path)
     loaded = nm.load(tmp_path)
     assert (loaded.settings, loaded.sampling, str(loaded)) == (fit.settings, fit.sampling, str(fit))
-    for field, value in vars(fit).items():
-        if isinstance(value, pd.DataFrame):
-            pd.testing.assert_frame_equal(getattr(loaded, field), value, obj=field)
+    for path, table in tables_of(fit).items():
+        pd.testing.assert_frame_equal(tables_of(loaded)[path], table, obj=path)
     assert np.array_equal(loaded.draws, fit.draws)

@@ -52,7 +52,11 @@ def test_the_migration_gives_the_settings_that_repeat_the_analysis():
     assert str(again).replace(nm.__version__, "0.1.0") == str(saved)
     settings = nm.load(SAVED / "accuracy").settings
     assert (settings.signs, settings.draws) == ({"MMSE": "<", "MoCA": "<"}, 500)
-    assert (settings.priors, settings.prevalences) == (nm.Priors(), (0.05, 0.2, 0.5))
+    assert (settings.priors, settings.prevalences) == (nm.Priors(0, 3, 2), (0.05, 0.2, 0.5))
+    fit = nm.load(SAVED / "accuracy")
+    repeated = nm.fit_dta(fit.data, **settings.replace(companions=False).values())
+    assert list(repeated.diagnostics["parameter"]) == list(fit.diagnostics["parameter"])
+    assert list(repeated.accuracy["mean"]) == pytest.approx(list(fit.accuracy["mean"]), abs=0.01)
 
 
 @pytest.mark.parametrize("kind", ["ranking", "accuracy"])

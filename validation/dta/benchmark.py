@@ -8,24 +8,28 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from nmaplug.core.accuracy import AccuracyData
-from nmaplug.dta.posterior import Plan, sample_posterior
-from nmaplug.spec.options import AccuracySettings, Priors
+from nmaplug.dta.design import Design
+from nmaplug.dta.sampling import Plan, sample
 from validation.dta.data_sets import data_file, data_set
+from validation.dta.one_test import bivariate_jags, curve_jags
 from validation.dta.peers import (
     FIXED_WEAK,
     Run,
     compile_stan,
     design_of,
+    published_design,
     run_jags,
     run_stan,
 )
-from validation.dta.simulate import simulate
+from validation.dta.people import SOME, Review
+from validation.dta.simulate import as_data, simulate
 from validation.findings import record
 from validation.peers import cost_of
 
@@ -33,25 +37,16 @@ ITERATIONS = {
     "mmse_moca": {"nmaplug": 40_000, "JAGS": 40_000, "CmdStan": 10_000},
     "dta_large": {"nmaplug": 10_000, "JAGS": 10_000, "CmdStan": 2000},
 }
-TIMES_FASTER = {"JAGS": 200, "CmdStan": 30}
+TIMES_FASTER = {"JAGS": 300, "CmdStan": 30}
 ESS_WANTED = 10_000
 COMMAND = [sys.executable, "-m", "nmaplug", "dta", "--positive", "below"]
 
 
-def run_nmaplug(
-    data: AccuracyData,
-    positive: str | None = None,
-    *,
-    priors: Priors = FIXED_WEAK,
-    iterations: int = 10_000,
-) -> Run:
-    """The main fit alone, with its convergence checks, as the counterpart of `run_jags`."""
-    design = design_of(data, positive)
-    sample_posterior(design, priors, Plan(100, 1, 100, 0), "Loading")
+def run_nmaplug(design: Design, iterations: int) -> Run:
+    """The main fit alone, with its convergence checks, as the counterpart of JAGS."""
+    sample(design, Plan(100, 1, 100, 0), "Loading")
     started = time.process_time()
-    fit = sample_posterior(
-        design, priors, Plan(iterations // 2, 2, AccuracySettings().max_iterations, 1), "Timing"
-    )
+    fit = sample(design, Plan(iterations, 1, iterations, 1), "Timing")
     return Run(fit.draws, design.parameters, time.process_time() - started)
 
 
@@ -67,7 +62,7 @@ def row(
 def efficiency(stan: Path | None) -> Iterator[dict[str, Any]]:
     for name, iterations in ITERATIONS.items():
         job = data_set(name), "below"
-        ours = run_nmaplug(*job, iterations=iterations["nmaplug"]).ess_per_second
+        ours = run_nmaplug(published_design(*job, FIXED_WEAK), iterations["nmaplug"]).ess_per_second
         peers = {"JAGS": run_jags(*job, iterations=iterations["JAGS"])}
         if stan:
             peers["CmdStan"] = run_stan(stan, *job, iterations=iterations["CmdStan"])
@@ -75,6 +70,55 @@ def efficiency(stan: Path | None) -> Iterator[dict[str, Any]]:
             yield row("ESS per second", name, ours, peer, run.ess_per_second, TIMES_FASTER[peer])
         if name == "mmse_moca":
             yield from whole_command(peers["JAGS"])
+
+
+def new_models() -> Iterator[dict[str, Any]]:
+    """The simulated review has ten times FeNO's studies, with about as many tables in each."""
+    rng = np.random.default_rng()
+    marker = replace(
+        SOME,
+        cutoffs=lambda rng: rng.choice(
+            np.arange(5.0, 101), min(rng.geometric(0.19), 30), replace=False
+        ),
+    )
+    large = as_data(Review(290, {"A": marker}).tables(rng), {})
+    for name, data, iterations in (
+        ("feno", data_set("feno"), 8000),
+        ("290 simulated studies", large, 3000),
+    ):
+        design = design_of(data, "above")
+        ours, theirs = (run(design, iterations).ess_per_second for run in (run_nmaplug, curve_jags))
+        yield row("ESS per second, curve", name, ours, "JAGS", theirs, 50)
+    for name in ("mada_auditc", "mada_dementia"):
+        ours = run_nmaplug(design := design_of(data_set(name)), 20_000).ess_per_second
+        for model, peer, target in (
+            ("bivariate", "JAGS", 100),
+            ("bivariate_centred", "JAGS, centred", 2),
+        ):
+            theirs = bivariate_jags(design, 20_000, model).ess_per_second
+            yield row("ESS per second, bivariate", name, ours, peer, theirs, target)
+
+
+def many_thresholds() -> Iterator[dict[str, Any]]:
+    """The default command, beside the same command with a term for each of FeNO's 53 thresholds."""
+    cutoffs = iter(
+        np.random.default_rng().permutation(np.linspace(5, 100, 300).round(2)).reshape(30, 10)
+    )
+    tables = Review(30, {"A": replace(SOME, cutoffs=lambda _: next(cutoffs))}).tables(
+        np.random.default_rng()
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        tables.to_csv(dense := Path(folder, "dense.csv"), index=False)
+        command = [*COMMAND[:-1], "above", "-o", str(Path(folder, "result"))]
+        before = cost_of(
+            *command, str(data_file("feno")), "--prior", "published", "--logit-sd", "10"
+        ).seconds
+        feno, many = (cost_of(*command, str(file)) for file in (data_file("feno"), dense))
+    yield row("Seconds, whole command", "feno", feno.seconds, "published model", before, 4)
+    yield row(
+        "Seconds, whole command", "300 thresholds", many.seconds, "published model, feno", before, 1
+    )
+    yield row("Peak megabytes", "300 thresholds", many.megabytes, "limit", 1000, 1)
 
 
 def whole_command(jags: Run) -> Iterator[dict[str, Any]]:
@@ -100,14 +144,14 @@ def compile_seconds() -> float:
 def peak_megabytes(studies: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         simulate(studies).counts.to_csv(file := Path(folder, "large.csv"), index=False)
-        command = [*COMMAND, str(file), "-o", str(Path(folder, "result"))]
+        command = [*COMMAND, str(file), "--model", "thresholds", "-o", str(Path(folder, "result"))]
         return cost_of(*command).megabytes
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         stan, stan_seconds = compile_stan(Path(folder)) or (None, 0.0)
-        rows = list(efficiency(stan))
+        rows = [*efficiency(stan), *new_models(), *many_thresholds()]
     if stan:
         rows.append(row("Seconds to compile", "", compile_seconds(), "CmdStan", stan_seconds, 2))
     else:

@@ -1,11 +1,11 @@
-"""Simulation-based calibration (Talts et al. 2018) of every variant, with and without constraints.
+"""Simulation-based calibration (Talts et al. 2018) of every model.
 
 A truth is drawn from the prior, data from the truth, and then 99 draws from the posterior. If the
 sampler is exact, the truth's rank among them is uniform. Small groups and the wide prior make
 zero cells common. A control, fitted under a prior that did not make the data, must be caught.
 """
 
-from itertools import product
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -14,92 +14,120 @@ from numpy.random import Generator
 from scipy.special import log_expit
 from scipy.stats import chisquare
 
-from nmaplug.core.arrays import Floats
-from nmaplug.dta.design import Design, FixedPrior, build_design, build_model
+from nmaplug.dta.arrays import build_model, crude_coefficients
+from nmaplug.dta.design import Design
+from nmaplug.dta.posterior import Posterior
 from nmaplug.dta.sampler.chain import Chain
-from nmaplug.spec.options import VARIANTS
-from validation.dta.simulate import Truth, draw_counts, layout
+from nmaplug.spec.accuracy import VARIANTS, AccuracySettings
+from validation.dta.priors import Case, Truth
 from validation.findings import record
 
-THRESHOLDS = {"A": 5, "B": 2, "C": 1}
-SIGNS = {"A": "<", "B": ">", "C": "<"}
-LOGIT_SD, SD_MAX = 3.0, 2.0
+STUDIES, REPLICATES = 8, 500
 DRAWS, THIN, BINS = 99, 20, 10
 FALSE_ALARM = 0.002
 """The chance that a model fails though the sampler is exact, over all of its quantities."""
 
-
-def draw_truth(rng: Generator, variant: str, constrained: bool) -> Truth:
-    pooled = {}
-    for test, thresholds in THRESHOLDS.items():
-        logits = rng.normal(0, LOGIT_SD, (thresholds, 2))
-        if constrained:
-            way = np.array([1, -1] if SIGNS[test] == "<" else [-1, 1])
-            logits = way * np.sort(way * logits, axis=0)
-        pooled |= {(test, k + 1.0): pair for k, pair in enumerate(logits)}
-    sds = rng.uniform(0, SD_MAX, (len(THRESHOLDS) + 2, 2))
-    rhos = np.cos(rng.uniform(0, np.pi, len(THRESHOLDS)))
-    table_sd = {test: sds[2 + i * (variant == "sd-by-test")] for i, test in enumerate(THRESHOLDS)}
-    rho = {test: rhos[i * (variant == "rho-by-test")] for i, test in enumerate(THRESHOLDS)}
-    return Truth(pooled, sds[0], sds[1], table_sd, rho)
-
-
-def in_sampler_order(truth: Truth, design: Design) -> Floats:
-    values = [logit for cell in sorted(truth.pooled) for logit in truth.pooled[cell]]
-    for level, measure, test in design.components:
-        sds = {"study": truth.study_sd, "study_test": truth.study_test_sd}
-        pair = sds.get(level, truth.table_sd[test or "A"])
-        angle = np.arccos(truth.rho[test or "A"])
-        values.append({"sensitivity": pair[0], "specificity": pair[1]}.get(measure, angle))
-    return np.array(values)
-
-
-def with_fit_to_data(draws: Floats, design: Design) -> Floats:
-    """Append a quantity that depends on the data: a sampler that ignored them would fail on it."""
-    counts = design.counts
-    first, second = draws[:, 2 * counts["cell"]], draws[:, 2 * counts["cell"] + 1]
-    terms = {"tp": first, "fn": -first, "tn": second, "fp": -second}
-    fit = sum(log_expit(logits) @ counts[name].to_numpy() for name, logits in terms.items())
-    return np.column_stack([draws, fit])
+THREE = {"A": [5.0, 10.0, 20.0, 25.0, 60.0], "B": [1.0, 2.0], "C": [np.nan]}
+LEVELS = ("study", "study_test", "table")
+CASES = {
+    "bivariate": Case({"model": "bivariate"}, {"C": THREE["C"]}, LEVELS[:1]),
+    "bivariate network, with a covariate": Case(
+        {"model": "bivariate"}, {"B": [1.0], "C": THREE["C"]}, LEVELS[:2], True
+    ),
+    "curve": Case({"model": "curve"}, {"A": THREE["A"]}, LEVELS[:1]),
+    "curve network, with a covariate": Case(
+        {"model": "curve"}, THREE | {"B": [-1.0, 0.0, 2.0]}, LEVELS[:2], True
+    ),
+    "thresholds": Case({"model": "thresholds"}, THREE, LEVELS),
+    "thresholds, sd-by-test, unconstrained": Case(
+        {"model": "thresholds", "variant": "sd-by-test", "constrained": False}, THREE, LEVELS
+    ),
+} | {
+    f"published, {variant}{', unconstrained' * (not constrained)}": Case(
+        {
+            "model": "thresholds",
+            "logit_sd": 3.0,
+            "sd_max": 2.0,
+            "variant": variant,
+            "constrained": constrained,
+        },
+        THREE,
+        LEVELS,
+    )
+    for variant in VARIANTS
+    for constrained in (True, False)
+}
+CONTROL = "curve, under a wrong prior"
 
 
-def calibrate(
-    variant: str, constrained: bool, replicates: int, seed: int, fitted_sd: float = LOGIT_SD
-) -> dict[str, Any]:
-    rng = np.random.default_rng(seed)
-    ranks, zero_cells = [], []
-    for _ in range(replicates):
-        truth = draw_truth(rng, variant, constrained)
-        counts = draw_counts(rng, layout(rng, 8, THRESHOLDS), truth, (8, 60))
-        design = build_design(counts, SIGNS, variant, constrained)
-        chain = Chain(build_model(design, FixedPrior(0.0, fitted_sd, SD_MAX, fitted_sd)), rng)
-        chain.warm_up()
-        values = np.vstack([in_sampler_order(truth, design), chain.draw(DRAWS, THIN)])
-        values = with_fit_to_data(values, design)
-        ranks.append((values[1:] < values[0]).sum(axis=0))
-        zero_cells.append((counts[["tp", "fp", "fn", "tn"]] == 0).any(axis=1).mean())
+def layout(rng: Generator, thresholds: dict[str, list[float]]) -> pd.DataFrame:
+    """The first study reports every test and threshold, and the others some."""
+    rows = []
+    for study in range(STUDIES):
+        for test in rng.permutation(list(thresholds))[: rng.geometric(0.6) if study else None]:
+            chosen = rng.permutation(thresholds[test])[: rng.geometric(0.5) if study else None]
+            rows += [(f"S{study}", str(test), threshold) for threshold in chosen]
+    return pd.DataFrame(sorted(rows), columns=["study", "test", "threshold"])
 
-    bins = np.array(ranks).T * BINS // (DRAWS + 1)
-    p_values = np.array([chisquare(np.bincount(own, minlength=BINS)).pvalue for own in bins])
+
+def replicate(case: Case, rng: Generator, **wrong: float) -> tuple[dict[str, int], float]:
+    """Each quantity's rank, and the share of tables with a zero cell."""
+    rows = layout(rng, case.thresholds)
+    truth, x = Truth(case, rows, rng), rng.normal(0, 0.5, STUDIES)[pd.factorize(rows["study"])[0]]
+    counts = truth.tables(x)
+    positive = {test: "below" if test == "B" else "above" for test in case.thresholds}
+    settings = AccuracySettings(positive=positive, **case.options, **wrong)
+    design = Design(counts, settings, pd.DataFrame({"x": x} if case.has_covariate else {}))
+    chain = Chain(build_model(design), crude_coefficients(design), rng, np.zeros(1, bool))
+    chain.warm_up()
+    posterior, cells = Posterior(design, chain.draw(DRAWS, THIN)), design.cells
+
+    true_logits = np.array(
+        [truth.logits(*cell) for cell in cells[["test", "threshold"]].to_numpy()]
+    )
+    logits = np.dstack([true_logits, posterior.logits(cells)])
+    values = {
+        f"{m}[{label}]": own
+        for label, pair in zip(cells["label"], logits, strict=True)
+        for m, own in zip(("sensitivity", "specificity"), pair, strict=True)
+    }
+    others = 2 * len(design.featured)
+    for name, draws in zip(design.parameters[others:], posterior.reported[others:], strict=True):
+        values[name] = np.append(truth.values[name], draws)
+    # A sampler that ignored the data would pass on the parameters, but not on this.
+    own, tables = logits[design.counts["cell"]], design.counts
+    terms = {"tp": own[:, 0], "fn": -own[:, 0], "tn": own[:, 1], "fp": -own[:, 1]}
+    values["fit to the data"] = sum(
+        tables[name].to_numpy() @ log_expit(terms[name]) for name in terms
+    )
+    ranks = {name: (own[1:] < own[0]).sum() for name, own in values.items()}
+    return ranks, (counts[list(terms)] == 0).any(axis=1).mean()
+
+
+def calibrate(name: str, replicates: int = REPLICATES) -> dict[str, Any]:
+    case, wrong = (CASES["curve"], {"logit_sd": 1.0}) if name == CONTROL else (CASES[name], {})
+    rng = np.random.default_rng([*CASES, CONTROL].index(name))
+    ranks, zero_cells = zip(
+        *(replicate(case, rng, **wrong) for _ in range(replicates)), strict=True
+    )
+    bins = pd.DataFrame(ranks) * BINS // (DRAWS + 1)
+    p_values = bins.apply(lambda own: chisquare(np.bincount(own, minlength=BINS)).pvalue)
+    p_adjusted = min(1.0, p_values.min() * len(p_values))
     return {
-        "variant": variant,
-        "constrained": constrained,
+        "model": name,
         "replicates": replicates,
         "tables_with_zero_cell": np.mean(zero_cells),
         "quantities": len(p_values),
-        "coverage_80": ((bins > 0) & (bins < BINS - 1)).mean(),
-        "worst_quantity": [*design.parameters, "fit to the data"][p_values.argmin()],
-        "p_adjusted": min(1.0, p_values.min() * len(p_values)),
+        "coverage_80": ((bins > 0) & (bins < BINS - 1)).mean(axis=None),
+        "worst_quantity": p_values.idxmin(),
+        "p_adjusted": p_adjusted,
+        "passed": (p_adjusted < FALSE_ALARM) == (name == CONTROL),
     }
 
 
 def main() -> None:
-    models = list(product(VARIANTS, (True, False)))
-    rows = [calibrate(*model, replicates=500, seed=seed) for seed, model in enumerate(models)]
-    rows.append(calibrate("common", True, replicates=500, seed=len(models), fitted_sd=2.0))
-    findings = pd.DataFrame(rows).assign(control=[False] * len(models) + [True])
-    findings["passed"] = (findings["p_adjusted"] < FALSE_ALARM) == findings["control"]
-    record("dta_calibration", findings)
+    with ProcessPoolExecutor(2) as pool:
+        record("dta_calibration", list(pool.map(calibrate, [*CASES, CONTROL])))
 
 
 if __name__ == "__main__":

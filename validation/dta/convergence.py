@@ -1,6 +1,7 @@
 """The default analysis of each real data set and of fresh simulated ones, judged by ArviZ."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from arviz_stats.base import array_stats
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.dta import fit_dta
 from validation.dta.data_sets import DIRECTIONS, data_set
-from validation.dta.simulate import simulate
+from validation.dta.people import REVIEWS
+from validation.dta.simulate import as_data, simulate
 from validation.findings import record
 
 
@@ -23,11 +25,10 @@ def judge(name: str, data: AccuracyData, positive: str | None = None) -> dict[st
     tail = array_stats.ess(draws, method="tail", prob=(0.05, 0.95)).min()
     return {
         "data": name,
+        "model": fit.settings.model,
         "tables": len(data.counts),
         "test_thresholds": len(fit.tests),
         "iterations": fit.sampling.iterations,
-        "logit_sd": fit.sampling.logit_sd,
-        "sd_max": fit.sampling.sd_max,
         "rhat": rhat,
         "ess_bulk": bulk,
         "ess_tail": tail,
@@ -42,6 +43,16 @@ def main() -> None:
     rows = [judge(name, data_set(name), positive) for name, positive in DIRECTIONS.items()]
     rows.append(judge("simulated, SD 3", simulate(30, tests=2, thresholds=3, sd=3.0)))
     rows.append(judge("simulated, 10 tests", simulate(60, tests=10, thresholds=3)))
+    rng = np.random.default_rng(1)
+    for name in (
+        "one test with no cut-off",
+        "one cut-off each",
+        "1 to 16 cut-offs, slopes vary",
+        "network of many, two and no cut-offs",
+        "network of two and no cut-offs",
+    ):
+        tables = replace(REVIEWS[name], people=(30_000, 30_001)).tables(rng)
+        rows.append(judge(f"groups of 30,000, {name}", as_data(tables, {}), "above"))
     record("dta_convergence", rows)
 
 

@@ -1,64 +1,98 @@
-"""Whether the default prior's 95% intervals hold a known truth where a fixed weak prior fails.
+"""Whether the default analysis finds a known truth, in reviews of simulated people.
 
-Many thresholds in few studies drag the estimates, and great heterogeneity presses on the bound.
+Coverage is that of the 95% intervals of sensitivity and specificity, at every reported cut-off and
+at each test's lowest and highest. The bias is the largest mean error at a test's lowest, middle or
+highest cut-off. Prediction regions are judged by the true accuracy of 200 new studies.
 """
 
-from typing import Any, NamedTuple
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.path import Path
+from scipy.special import expit
 
-from nmaplug.dta.posterior import Plan, sample_posterior
-from nmaplug.spec.options import Priors
-from validation.dta.peers import FIXED_WEAK, design_of
-from validation.dta.simulate import Truth, as_data, draw_counts
+from nmaplug.core.errors import InputError
+from nmaplug.dta.checking import check_fit
+from nmaplug.dta.sampling import Plan, sample
+from nmaplug.dta.summaries import accuracy_table, outline
+from validation.dta.peers import design_of
+from validation.dta.people import REVIEWS, Review
+from validation.dta.simulate import as_data
 from validation.findings import record
 
-REPLICATES = 40
-LEAST_COVERAGE = 0.9
-PLAN = Plan(draws=400, thin=1, max_iterations=400, seed=1)
+RUNS = 200
+NEW_STUDIES = 200
+PLAN = Plan(draws=500, thin=1, max_iterations=500, seed=1)
+"""Shorter than a real run, which adds a little noise to the limits."""
 
 
-class Scenario(NamedTuple):
-    studies: int
-    thresholds: int
-    mean_logit: float
-    study_sd: float
+def errors(review: Review, seed: int) -> pd.DataFrame | None:
+    """One row for each cell and measure; None if the counts seem to contradict the direction."""
+    rng = np.random.default_rng(seed)
+    try:
+        design = design_of(as_data(review.tables(rng), {}), "above", model=review.model)
+    except InputError:
+        return None
+    run, cells = sample(design, PLAN, "Coverage"), design.cells
+    rows = accuracy_table(cells, run.posterior.logits(cells))
+    truth = expit(
+        [review.markers[t].logits(c) for t, c in cells[["test", "threshold"]].to_numpy()]
+    ).ravel()
+    place = cells.groupby("test").cumcount().repeat(2).to_numpy()
+    last = (rows.groupby("test")["label"].transform("nunique") - 1).to_numpy()
+
+    held, names = [], list(review.markers)
+    for cell, logits in zip(
+        design.featured.itertuples(), run.posterior.new_study(design.featured, rng), strict=True
+    ):
+        marker, effects = (
+            review.markers[cell.test],
+            review.effects(rng, NEW_STUDIES)[:, names.index(cell.test)],
+        )
+        new = expit(marker.logits(cell.threshold, effects, marker.factors(rng, NEW_STUDIES)))
+        held.append(Path(outline(logits).T).contains_points(new).mean())
+    return rows.assign(
+        error=rows["mean"] - truth,
+        covers=(rows["lower"] <= truth) & (truth <= rows["upper"]),
+        place=np.select(
+            [place == 0, place == last, place == last // 2], ["lowest", "highest", "middle"], ""
+        ),
+        held=np.mean(held),
+        misfit=not check_fit(run.posterior, rng).is_passed,
+        model=design.settings.model,
+    )
 
 
-SCENARIOS = {
-    "ordinary": Scenario(15, 3, 1.5, 0.7),
-    "dense thresholds": Scenario(25, 30, 1.5, 1.0),
-    "few studies, high accuracy": Scenario(8, 12, 3.0, 1.0),
-    "great heterogeneity": Scenario(20, 2, 0.5, 4.0),
-}
-
-
-def errors(scenario: Scenario, priors: Priors, seed: int) -> tuple[float, float]:
-    """The mean error of the pooled logits, and the share of intervals that hold the truth."""
-    rng, (studies, thresholds, level, sd) = np.random.default_rng(seed), scenario
-    logits = level + np.outer(np.linspace(-1.5, 1.5, thresholds), [1, -1])
-    pooled, ones = {("A", k + 1.0): pair for k, pair in enumerate(logits)}, np.ones(2)
-    truth = Truth(pooled, sd * ones, 0.3 * ones, {"A": 0.15 * ones}, {"A": -0.5})
-    reported = [range(thresholds)] + [rng.permutation(thresholds)[:5] for _ in range(studies - 1)]
-    rows = [(f"S{s:02}", "A", k + 1.0) for s, own in enumerate(reported) for k in sorted(own)]
-    layout = pd.DataFrame(rows, columns=["study", "test", "threshold"])
-    data = as_data(draw_counts(rng, layout, truth, (40, 200)), {"A": "<"})
-    draws = sample_posterior(design_of(data, None), priors, PLAN, "Coverage").logits
-    lower, upper = np.quantile(draws, [0.025, 0.975], axis=-1)
-    return (draws.mean(axis=-1) - logits).mean(), ((lower < logits) & (logits < upper)).mean()
-
-
-def judge(name: str) -> dict[str, Any]:
-    row: dict[str, Any] = {"scenario": name, **SCENARIOS[name]._asdict(), "replicates": REPLICATES}
-    for label, priors in (("fixed", FIXED_WEAK), ("default", Priors())):
-        found = [errors(SCENARIOS[name], priors, seed) for seed in range(REPLICATES)]
-        row[f"bias_{label}"], row[f"coverage_{label}"] = np.mean(found, axis=0)
-    return row | {"passed": row["coverage_default"] >= LEAST_COVERAGE}
+def judge(name: str, runs: int = RUNS) -> dict[str, Any]:
+    found = [rows for seed in range(runs) if (rows := errors(REVIEWS[name], seed)) is not None]
+    rows, first = pd.concat(found), pd.concat(own[:1] for own in found)
+    outer = rows[rows["place"].isin(["lowest", "highest"])]
+    row = {
+        "review": name,
+        "model": first["model"].mode()[0],
+        "runs": len(found),
+        "coverage": rows["covers"].mean(),
+        "at_the_outer_cut_offs": outer["covers"].mean(),
+        "at_the_worst_of_those": outer.groupby(["test", "place", "measure"])["covers"].mean().min(),
+        "bias": rows.query("place != ''")
+        .groupby(["test", "place", "measure"])["error"]
+        .mean()
+        .abs()
+        .max(),
+        "new_studies_held": first["held"].mean(),
+        "called_a_misfit": first["misfit"].mean(),
+    }
+    is_sound = (
+        row["coverage"] >= 0.92 and row["at_the_outer_cut_offs"] >= 0.85 and row["bias"] <= 0.04
+    )
+    return row | {"passed": is_sound and 0.92 <= row["new_studies_held"] <= 0.98}
 
 
 def main() -> None:
-    record("dta_coverage", [judge(name) for name in SCENARIOS])
+    with ProcessPoolExecutor(2) as pool:
+        record("dta_coverage", list(pool.map(judge, REVIEWS)))
 
 
 if __name__ == "__main__":

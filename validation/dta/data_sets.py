@@ -14,13 +14,20 @@ DIRECTIONS = {
     "feno": "above",
     "iqcode": "above",
     "hpv": None,
+    "mada_auditc": None,
+    "mada_dementia": None,
 }
 
 
 def data_file(name: str) -> Path:
-    """The project's own data sets, and otherwise those in the folder NMAPLUG_DATA_DIR."""
+    """The project's own data sets, and otherwise those in NMAPLUG_DATA_DIR or `files` beside it."""
     public = os.environ.get("NMAPLUG_DATA_DIR", ROOT.parent / "shared" / "data")
-    for folder in (ROOT / "nmaplug" / "examples", ROOT / "tests" / "data", Path(public)):
+    for folder in (
+        ROOT / "nmaplug" / "examples",
+        ROOT / "tests" / "data",
+        Path(public),
+        Path(public, "..", "files"),
+    ):
         if (file := folder / f"{name}.csv").is_file():
             return file
     sys.exit(f"{name}.csv is missing. Set NMAPLUG_DATA_DIR to the folder that holds it.")

@@ -6,14 +6,12 @@ load.module("glm", quiet = TRUE)
 source(file.path(arguments[2], "job.R"))
 
 inits <- lapply(seq_len(chains), function(chain) {
-  list(beta = start, .RNG.name = "base::Mersenne-Twister", .RNG.seed = seed + chain)
+  c(start, .RNG.name = "base::Mersenne-Twister", .RNG.seed = seed + chain)
 })
 time <- system.time({
   model <- jags.model(arguments[1], data, inits, chains, n.adapt = warmup, quiet = TRUE)
-  monitors <- c("beta", "tau", "omega", "sigma", "rho")
   samples <- jags.samples(model, monitors, iterations, progress.bar = "none")
 })
-samples$sigma <- aperm(unclass(samples$sigma), c(2, 1, 3, 4))
 draws <- do.call(rbind, lapply(samples[monitors], matrix, ncol = iterations * chains))
 writeBin(as.vector(draws), file.path(arguments[2], "draws.bin"))
 cat(time[["user.self"]] + time[["sys.self"]])

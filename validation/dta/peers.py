@@ -1,10 +1,11 @@
-"""The same model in JAGS and in CmdStan, each written to run as fast as we could make it."""
+"""The published model in JAGS and in CmdStan, each written to run as fast as we could make it."""
 
 import json
 import os
 import shutil
 import subprocess
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,16 +16,15 @@ from scipy.special import expit
 
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.arrays import Floats
-from nmaplug.dta.design import Design, build_design
-from nmaplug.dta.directions import resolve_signs
-from nmaplug.dta.posterior import LOGIT_SDS, SD_BOUNDS
-from nmaplug.spec.options import Priors
+from nmaplug.dta.design import Design
+from nmaplug.dta.fit import resolved
+from nmaplug.spec.accuracy import AccuracySettings, Priors
 from validation.peers import cost_of
 
 HERE = Path(__file__).parent
 CHAINS = 4
-FIXED_WEAK = Priors(logit_sd=LOGIT_SDS[0], sd_max=SD_BOUNDS[0])
-"""The peers never widen their prior, so comparisons hold ours still too."""
+FIXED_WEAK = Priors(logit_sd=3.0, sd_max=2.0)
+"""The published model, with a prior on the logits under which the peers mix better."""
 
 
 class Run(NamedTuple):
@@ -43,8 +43,14 @@ class Run(NamedTuple):
         return self.smallest_ess / self.cpu_seconds
 
 
-def design_of(data: AccuracyData, positive: str | None, variant: str = "common") -> Design:
-    return build_design(data.counts, resolve_signs(data, positive, True), variant, True)
+def design_of(data: AccuracyData, positive: str | None = None, **options: Any) -> Design:
+    return Design(data.counts, resolved(AccuracySettings(positive=positive, **options), data))
+
+
+def published_design(
+    data: AccuracyData, positive: str | None, priors: Priors, variant: str = "common"
+) -> Design:
+    return design_of(data, positive, model="thresholds", variant=variant, **asdict(priors))
 
 
 def peer_data(design: Design, priors: Priors) -> dict[str, Any]:
@@ -67,8 +73,8 @@ def peer_data(design: Design, priors: Priors) -> dict[str, Any]:
         "high": high,
         "low": [int(logit) for ladder in rising for logit in ladder[:-1]],
         "logit_mean": priors.logit_mean,
-        "logit_sd": priors.logit_sd or LOGIT_SDS[0],
-        "sd_max": priors.sd_max or SD_BOUNDS[0],
+        "logit_sd": priors.logit_sd,
+        "sd_max": priors.sd_max,
     }
 
 
@@ -98,7 +104,7 @@ def run_jags(
 
     R's start-up is not timed.
     """
-    design = design_of(data, positive, variant)
+    design = published_design(data, positive, priors, variant)
     values = peer_data(design, priors)
     test = design.counts.groupby("test").ngroup() + 1
     for name, own in (("sd", "sd-by-test"), ("rho", "rho-by-test")):
@@ -109,17 +115,35 @@ def run_jags(
     for high, low in zip(values["high"], values["low"], strict=True):
         start[high - 1] = start[low - 1] + 0.05
 
-    given = ", ".join(f"{k} = {r_value(v)}" for k, v in values.items() if np.size(v))
+    monitors = "beta tau omega sigma_by_row rho"
+    draws, seconds = jags("model", values, {"beta": start}, monitors, iterations, warmup, seed)
+    return as_run(design, draws, seconds)
+
+
+def jags(
+    model: str,
+    data: dict[str, Any],
+    start: dict[str, Any],
+    monitors: str,
+    iterations: int,
+    warmup: int = 1000,
+    seed: int = 1,
+) -> tuple[Floats, float]:
+    """The draws (chains, iterations, values) of a model's monitors, and the CPU seconds."""
+
+    def listed(values: dict[str, Any]) -> str:
+        return ", ".join(f"{k} = {r_value(v)}" for k, v in values.items() if np.size(v))
+
     job = (
-        f"data <- list({given})\nstart <- {r_value(start)}\n"
+        f"data <- list({listed(data)})\nstart <- list({listed(start)})\nmonitors <- "
+        f"{r_value(monitors.split())}\n"
         f"chains <- {CHAINS}; iterations <- {iterations}; warmup <- {warmup}; seed <- {seed}\n"
     )
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "job.R").write_text(job)
-        command = ["Rscript", str(HERE / "jags.R"), str(HERE / "model.jags"), folder]
+        command = ["Rscript", str(HERE / "jags.R"), str(HERE / f"{model}.jags"), folder]
         seconds = float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-        draws = np.fromfile(Path(folder, "draws.bin")).reshape(CHAINS, iterations, -1)
-    return as_run(design, draws, seconds)
+        return np.fromfile(Path(folder, "draws.bin")).reshape(CHAINS, iterations, -1), seconds
 
 
 def compile_stan(folder: Path) -> tuple[Path, float] | None:
@@ -145,7 +169,7 @@ def run_stan(
     Writing every random effect to disk is no part of sampling, but CmdStan cannot be told to
     leave them out; six significant figures keep that cost down.
     """
-    design = design_of(data, positive)
+    design = published_design(data, positive, priors)
     values = peer_data(design, priors)
     values["free"] = sorted(set(range(1, values["logits"] + 1)) - set(values["high"]))
     columns = [f"beta.{i + 1}" for i in range(values["logits"])]

@@ -1,42 +1,54 @@
-"""What makes the chain exact: moves are accepted on the ratio of true to surrogate likelihood."""
+"""Metropolis proposals for a hyperparameter, their test, and the tuning of their steps."""
 
-from math import exp, log
+from math import copysign, exp, inf, log, sin
 
 from numpy.random import Generator
 
 from nmaplug.core.arrays import Floats, kernel
-from nmaplug.dta.sampler.algebra import MEASURES
-from nmaplug.dta.sampler.state import CORRECT, PEOPLE, Forest, Tables, flat_index
+from nmaplug.dta.sampler.model import NORMAL, SINE, STUDENT_DF, UNIFORM, HyperPrior
 
 TARGET_ACCEPTANCE = 0.4
+BINS = 256
+"""A power of 2, which the bisection in `shift_quantile` needs."""
 
 
 @kernel
-def binomial_loglik(logit: float, correct: float, people: float) -> float:
-    """The binomial log-likelihood without its constant."""
-    return correct * logit - people * (max(logit, 0.0) + log(1 + exp(-abs(logit))))
+def draw_shift(rng: Generator, step: float) -> float:
+    """Up to half the `step`, either way. Short shifts would be accepted but gain little."""
+    shift = rng.random() - 0.5
+    return step * (shift + copysign(0.5, shift)) / 2
 
 
 @kernel
-def set_log_weights(
-    forest: Forest, tables: Tables, pooled: Floats, effects: Floats, log_weights: Floats
-) -> None:
-    """Set each study's log importance weight: its true minus its surrogate log-likelihood.
+def shift_quantile(quantiles: Floats, value: float, shift: float) -> tuple[float, float]:
+    """Add `shift`, modulo 1, to a value's cumulative probability under `quantiles` (BINS + 1,).
 
-    Shapes: `pooled` (logits,), `effects` (nodes + 1, 2), `log_weights` (studies,).
+    Returns the new value and the log of the Jacobian.
     """
-    counts, shift, precision = tables.counts, tables.surrogate_shift, tables.surrogate_precision
-    for study in range(len(log_weights)):
-        log_weights[study] = 0.0
-    if not tables.exact:
-        return
-    for table in range(len(tables.cell)):
-        for measure in range(MEASURES):
-            logit = pooled[flat_index(tables.cell[table], measure)] + effects[table, measure]
-            correct, people = counts[table, measure, CORRECT], counts[table, measure, PEOPLE]
-            true = binomial_loglik(logit, correct, people)
-            surrogate = (shift[table, measure] - precision[table, measure] * logit / 2) * logit
-            log_weights[forest.study[table]] += true - surrogate
+    old_bin, stride = 0, BINS // 2
+    while stride:
+        old_bin += stride * (quantiles[old_bin + stride] <= value)
+        stride //= 2
+    old_width = quantiles[old_bin + 1] - quantiles[old_bin]
+    position = old_bin + (value - quantiles[old_bin]) / old_width + BINS * (1 + shift)
+    new_bin = int(position) % BINS
+    new_width = quantiles[new_bin + 1] - quantiles[new_bin]
+    return quantiles[new_bin] + (position - int(position)) * new_width, log(new_width / old_width)
+
+
+@kernel
+def log_prior(prior: HyperPrior, i: int, value: float) -> float:
+    """The log density of one hyperparameter, up to a constant."""
+    if not 0 < value < prior.upper_bound[i]:
+        return -inf
+    if prior.family[i] == UNIFORM:
+        return 0.0
+    if prior.family[i] == SINE:
+        return log(sin(value))
+    square: float = ((value - prior.centre[i]) / prior.scale[i]) ** 2
+    if prior.family[i] == NORMAL:
+        return -square / 2
+    return -(STUDENT_DF + 1) / 2 * log(1 + square / STUDENT_DF)
 
 
 @kernel

@@ -9,7 +9,8 @@ from math import inf, sqrt
 from nmaplug.core.arrays import Floats, kernel
 from nmaplug.core.cholesky import solve_lower, solve_upper
 from nmaplug.dta.sampler.algebra import cos_sin
-from nmaplug.dta.sampler.state import HIGHER, LOWER, Particle, PooledGaussian, PooledPrior
+from nmaplug.dta.sampler.model import HIGHER, LOWER, CoefficientPrior
+from nmaplug.dta.sampler.state import CoefficientGaussian, Particle
 
 MOST_BOUNCES = 50_000
 NO_WALL = -1
@@ -28,8 +29,10 @@ def time_to_wall(gap: float, speed: float, central_gap: float) -> float:
 
 
 @kernel
-def reflect(prior: PooledPrior, gaussian: PooledGaussian, particle: Particle, wall: int) -> None:
-    """Mirror the velocity in a wall, in the metric of the Gaussian. Sparse logits stay still."""
+def reflect(
+    prior: CoefficientPrior, gaussian: CoefficientGaussian, particle: Particle, wall: int
+) -> None:
+    """Mirror the velocity in a wall, in the metric of the Gaussian. Sparse ones stay still."""
     high, low = prior.constraints[wall, HIGHER], prior.constraints[wall, LOWER]
     direction, velocity = particle.reflections[wall], particle.velocity
     if not particle.has_reflection[wall]:
@@ -47,13 +50,13 @@ def reflect(prior: PooledPrior, gaussian: PooledGaussian, particle: Particle, wa
 
 @kernel
 def flow(
-    prior: PooledPrior,
-    gaussian: PooledGaussian,
+    prior: CoefficientPrior,
+    gaussian: CoefficientGaussian,
     particle: Particle,
     position: Floats,
     duration: float,
 ) -> bool:
-    """Move `position` (logits,) for an angle of 2 arctan(duration). False at `MOST_BOUNCES`."""
+    """Move `position` for an angle of 2 arctan(duration). False at `MOST_BOUNCES`."""
     mean, velocity = gaussian.mean, particle.velocity
     for wall in range(len(prior.constraints)):
         particle.has_reflection[wall] = False

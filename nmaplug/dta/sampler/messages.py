@@ -18,34 +18,25 @@ from nmaplug.dta.sampler.algebra import (
     SPEC,
     SPEC_SPEC,
     Symmetric,
+    copy,
     dot,
     matrix_at,
     minus,
     times,
     vector_at,
 )
-from nmaplug.dta.sampler.state import (
-    LEVELS,
-    Conditionals,
-    Covariances,
-    Forest,
-    HeterogeneityPrior,
-    Messages,
-    Tables,
-    flat_index,
-)
+from nmaplug.dta.sampler.model import NONE, Forest, HyperPrior, Surrogates
+from nmaplug.dta.sampler.state import Conditionals, Covariances, Messages
 
 NEAR_OVERFLOW = 1e200
 
 
 @kernel
-def set_covariances(
-    prior: HeterogeneityPrior, heterogeneity: Floats, covariances: Covariances
-) -> None:
-    """Set each V and |V| from the SDs and angles, which have shape (parameters,)."""
+def set_covariances(prior: HyperPrior, hyper: Floats, covariances: Covariances) -> None:
+    """Set each V and |V| from the SDs and angles."""
     for i in range(len(prior.angle)):
-        sens_sd, spec_sd = heterogeneity[prior.sens_sd[i]], heterogeneity[prior.spec_sd[i]]
-        rho = cos(heterogeneity[prior.angle[i]]) if prior.angle[i] >= 0 else 0.0
+        sens_sd, spec_sd = hyper[prior.sens_sd[i]], hyper[prior.spec_sd[i]]
+        rho = 0.0 if prior.angle[i] == NONE else cos(hyper[prior.angle[i]])
         covariances.matrix[i, SENS_SENS] = sens_sd * sens_sd
         covariances.matrix[i, SENS_SPEC] = sens_sd * spec_sd * rho
         covariances.matrix[i, SPEC_SPEC] = spec_sd * spec_sd
@@ -121,26 +112,29 @@ def integrate_level(
 @kernel
 def pass_up(
     forest: Forest,
-    tables: Tables,
-    pooled: Floats,
+    surrogates: Surrogates,
+    locations: Floats,
     covariances: Covariances,
     messages: Messages,
-    log_marginal: Floats,
 ) -> None:
-    """Set every message, and each level's term of the marginal log-likelihood.
-
-    Shapes: `pooled` (logits,), `log_marginal` (levels,).
-    """
-    for table in range(len(tables.cell)):
-        messages.precision[table, SENS_SPEC] = 0.0
+    """Set every message, and each level's term of the marginal log-likelihood."""
+    for leaf in range(len(locations)):
+        messages.precision[leaf, SENS_SPEC] = 0.0
         for measure in range(MEASURES):
-            shift = tables.surrogate_shift[table, measure]
-            precision = tables.surrogate_precision[table, measure]
-            logit = pooled[flat_index(tables.cell[table], measure)]
-            messages.precision[table, SENS_SENS if measure == SENS else SPEC_SPEC] = precision
-            messages.shift[table, measure] = shift - precision * logit
-    for level in range(LEVELS):
-        log_marginal[level] = integrate_level(forest, level, covariances, messages, messages)
+            shift, precision = surrogates.shift[leaf, measure], surrogates.precision[leaf, measure]
+            messages.precision[leaf, SENS_SENS if measure == SENS else SPEC_SPEC] = precision
+            messages.shift[leaf, measure] = shift - precision * locations[leaf, measure]
+    for level in range(len(messages.log_marginal)):
+        messages.log_marginal[level] = integrate_level(
+            forest, level, covariances, messages, messages
+        )
+
+
+@kernel
+def copy_messages(source: Messages, target: Messages) -> None:
+    copy(source.precision, target.precision)
+    copy(source.shift, target.shift)
+    copy(source.log_marginal, target.log_marginal)
 
 
 @kernel
@@ -148,7 +142,7 @@ def set_conditionals(
     forest: Forest, covariances: Covariances, messages: Messages, conditionals: Conditionals
 ) -> None:
     """Set each node's C, and its Cholesky factor by way of |C| = |V| / D."""
-    for node in range(len(forest.parent)):
+    for node in range(len(forest.study)):
         index = forest.covariance_index[node]
         precision = matrix_at(messages.precision, node)
         covariance, _, determinant = integrate_effect(precision, covariances, index)
@@ -176,7 +170,7 @@ def pass_down(
     Shapes: `whitened`, which is e, (nodes, 2); `effects`, which is x, (nodes + 1, 2).
     """
     cholesky = conditionals.cholesky
-    for node in range(len(forest.parent) - 1, -1, -1):
+    for node in range(len(forest.study) - 1, -1, -1):
         precision, shift = matrix_at(messages.precision, node), vector_at(messages.shift, node)
         parent = vector_at(effects, forest.parent[node])
         covariance = matrix_at(conditionals.covariance, node)

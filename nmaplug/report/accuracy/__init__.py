@@ -2,7 +2,6 @@
 
 from nmaplug.dta import AccuracyFit
 from nmaplug.dta.convergence import MAX_RHAT, MIN_ESS
-from nmaplug.dta.posterior import LOGIT_SDS, SD_BOUNDS
 from nmaplug.dta.verdicts import NOTABLE_DIC, AccuracyVerdicts
 from nmaplug.plots.network import plot_network
 from nmaplug.plots.paired_forest import paired_forest_pages
@@ -30,8 +29,6 @@ def context(fit: AccuracyFit) -> dict[str, object]:
         "command": command_for(fit),
         "max_rhat": MAX_RHAT,
         "min_ess": MIN_ESS,
-        "logit_sds": LOGIT_SDS,
-        "sd_bounds": SD_BOUNDS,
         "most_traces": MOST_TRACES,
         "one_panel": len(fit.tests) <= TOGETHER,
         "regions_a_panel": REGIONS_A_PANEL,
