@@ -163,18 +163,18 @@ def _curves(design: Design, leaves: pd.DataFrame) -> Curves:
             axis.distance(cells["threshold"].to_numpy()[own]),
             axis.sign / axis.sd,
         )
-    root_slope = [
-        [position_of(design, "slope", m, test) for m in MEASURES] for test in leaves["test"]
-    ]
+
+    def positions_of(role: str, tests: "pd.Series[str]") -> Ints:
+        found = [position_of(design, role, m, test) for test in tests for m in MEASURES]
+        return np.array(found, np.int64).reshape(-1, len(MEASURES))
+
     return Curves(
         first_table=_indices([*counts.index.get_indexer(leaves.index), len(counts)]),
         threshold=_indices(counts["cell"]),
         distance=distance,
         scale=scale,
-        shape=np.array(
-            [position_of(design, "shape", test=test) for test in cells["test"]], np.int64
-        ),
-        root_slope=np.array(root_slope, np.int64).reshape(-1, len(MEASURES)),
+        shape=positions_of("shape", cells["test"]),
+        root_slope=positions_of("slope", leaves["test"]),
         slope_sd=np.array([position_of(design, "sd_slope", measure) for measure in MEASURES]),
     )
 

@@ -51,8 +51,8 @@ class Axis:
         return np.asarray((np.log(thresholds) if self.has_shape else thresholds) - self.centre)
 
     def positions(self, thresholds: Floats, shape: Floats | None) -> Floats:
-        """x, with shape (thresholds, draws of λ), or (thresholds, 1) if there is no λ."""
-        distance = self.distance(thresholds)[:, None]
+        """x (thresholds, 2, draws) from λ (2, draws), or (thresholds, 1, 1) if there is no λ."""
+        distance = self.distance(thresholds)[:, None, None]
         if shape is not None:
             distance = np.expm1(np.minimum(shape * distance, 50)) / shape
         return distance * (self.sign / self.sd)

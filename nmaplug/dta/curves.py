@@ -106,13 +106,10 @@ def _by_measure(name: str, draws: Floats) -> dict[str, Floats]:
 
 
 def _curve_parameters(posterior: Posterior, test: str, centre: Floats) -> dict[str, Floats]:
-    shape = posterior.design.position("shape", test=test)
-    return (
-        _by_measure("logit", centre)
-        | _by_measure("slope", posterior.of_test("slope", test))
-        | _by_measure("sd_slope", posterior.of_test("sd_slope", test))
-        | ({} if shape is None else {"shape": posterior.hyper[shape]})
-    )
+    found = _by_measure("logit", centre)
+    for role in ["slope", "sd_slope", *["shape"] * posterior.design.axes[test].has_shape]:
+        found |= _by_measure(role, posterior.of_test(role, test))
+    return found
 
 
 def _bivariate_parameters(centre: Floats, heterogeneity: Floats) -> dict[str, Floats]:

@@ -180,7 +180,9 @@ class Design:
                 found += [Hyperparameter("spread", measure, test) for measure in MEASURES]
         for test, axis in self.axes.items():
             found += [Hyperparameter("slope", measure, test) for measure in MEASURES]
-            found += [Hyperparameter("shape", "", test)] * axis.has_shape
+            found += [
+                Hyperparameter("shape", measure, test) for measure in MEASURES
+            ] * axis.has_shape
         return found + [Hyperparameter("sd_slope", measure) for measure in MEASURES if self.axes]
 
     def on(self, tables: pd.DataFrame) -> "Design":

@@ -62,16 +62,10 @@ class Posterior:
         """Pooled logits (cells, 2, draws). Along a curve, a cell may have any threshold."""
         logits = self.intercepts(cells)
         for test, axis in self.design.axes.items():
-            own, shape = (
-                (cells["test"] == test).to_numpy(),
-                self.design.position("shape", test=test),
-            )
-            x = axis.positions(
-                cells["threshold"].to_numpy()[own], None if shape is None else self.hyper[shape]
-            )
-            logits[own] += x[:, None] * (
-                FALLS_OR_RISES * self.of_test("slope", test) * slope_factors
-            )
+            own = (cells["test"] == test).to_numpy()
+            shapes = self.of_test("shape", test) if axis.has_shape else None
+            x = axis.positions(cells["threshold"].to_numpy()[own], shapes)
+            logits[own] += x * (FALLS_OR_RISES * self.of_test("slope", test) * slope_factors)
         return logits
 
     def heterogeneity(self, test: str) -> Floats:

@@ -1,8 +1,8 @@
 """Whether the default analysis finds a known truth, in reviews of simulated people.
 
-Coverage is that of the 95% intervals of sensitivity and specificity, at every reported cut-off and
-at each test's lowest and highest. The bias is the largest mean error at a test's lowest, middle or
-highest cut-off. Prediction regions are judged by the true accuracy of 200 new studies.
+Coverage is that of the 95% intervals of sensitivity and specificity, at every reported cut-off, and
+the worst of either at a test's lowest or highest. The bias is the largest mean error at a test's
+lowest, middle or highest cut-off. Prediction regions are judged by 200 new studies' true accuracy.
 """
 
 from concurrent.futures import ProcessPoolExecutor
@@ -74,8 +74,7 @@ def judge(name: str, runs: int = RUNS) -> dict[str, Any]:
         "model": first["model"].mode()[0],
         "runs": len(found),
         "coverage": rows["covers"].mean(),
-        "at_the_outer_cut_offs": outer["covers"].mean(),
-        "at_the_worst_of_those": outer.groupby(["test", "place", "measure"])["covers"].mean().min(),
+        "at_the_outer_cut_offs": outer.groupby(["test", "place", "measure"])["covers"].mean().min(),
         "bias": rows.query("place != ''")
         .groupby(["test", "place", "measure"])["error"]
         .mean()

@@ -44,11 +44,11 @@ def curve_jags(design: Design, iterations: int, warmup: int = 1000) -> Run:
         "earlier": np.transpose(earlier),
         "among": np.transpose(among),
     }
-    start = {"lambda": 0.1, "root": [1.0, 1.0], "v": [0.2, 0.2]}
+    start = {"lambda": [0.1, 0.1], "root": [1.0, 1.0], "v": [0.2, 0.2]}
     draws, seconds = jags(
         "curve", data, start, "alpha sigma rho slope lambda v", iterations, warmup
     )
-    alpha, slope, shape = draws[..., :2], draws[..., 5:7] * [-1, 1], draws[..., 7:8]
+    alpha, slope, shape = draws[..., :2], draws[..., 5:7] * [-1, 1], draws[..., 7:9]
     pooled = [
         expit(alpha + slope * np.expm1(shape * (np.log(c) - centre)) / (shape * spread))
         for c in design.featured["threshold"]

@@ -34,7 +34,7 @@ class Truth:
         self.case, self.rows, self.rng, self.values = case, rows, rng, dict[str, float]()
         self.is_published = "sd_max" in case.options
         self.has_curves = case.options["model"] == "curve"
-        self.positions: dict[str, Callable[[float], float]] = {}
+        self.positions: dict[str, Callable[[float], Floats]] = {}
         self.pooled: dict[str, Floats] = {}
         shared = 0.0 if self.is_published or len(case.thresholds) == 1 else 0.5
         common = rng.normal(0, 3 * shared**0.5, 2)
@@ -77,7 +77,7 @@ class Truth:
         self._pair("slope", test, self.rng.normal(0, 1.2, 2) ** 2)
         self._pair("sd_slope", "", abs(self.rng.normal(0, 0.5, 2)))
         if scale is np.log:
-            shape = self.values[f"shape[{test}]"] = self.rng.normal()
+            shape = self._pair("shape", test, self.rng.normal(size=2))
             self.positions[test] = lambda c: ((c / np.exp(centre)) ** shape - 1) / (shape * sd)
         else:
             self.positions[test] = lambda c: (c - centre) / sd

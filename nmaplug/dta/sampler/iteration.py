@@ -71,7 +71,9 @@ def keep(model: Model, state: State, record: Record, draw: int) -> None:
                 logits[leaf, measure] += logit
                 continue
             for table in range(curves.first_table[leaf], curves.first_table[leaf + 1]):
-                distance = positions.x[curves.threshold[table]] - positions.centre[leaf, measure]
+                distance = (
+                    positions.x[curves.threshold[table], measure] - positions.centre[leaf, measure]
+                )
                 logits[table, measure] += logit + state.slopes.slope[leaf, measure] * distance
     if len(record.studies):
         set_log_marginals(model, state.covariances, state)

@@ -25,14 +25,14 @@ def leaf_loglik(
     slope, total = slopes.slope[leaf, measure], 0.0
     intercept = logit - slope * positions.centre[leaf, measure]
     for table in range(curves.first_table[leaf], curves.first_table[leaf + 1]):
-        here = x[curves.threshold[table]]
+        here = x[curves.threshold[table], measure]
         people, between = tables.people[table, measure], tables.between[table, measure]
         if people > 0:
             total += binomial_loglik(
                 intercept + slope * here, tables.correct[table, measure], people
             )
         if between > 0:
-            there = x[curves.threshold[tables.neighbour[table, measure]]]
+            there = x[curves.threshold[tables.neighbour[table, measure]], measure]
             total += between * log(-expm1(slope * (there - here)))
     return total
 

@@ -17,17 +17,22 @@ def set_positions(model: Model, hyper: Floats, positions: Positions) -> None:
     """Transform the thresholds, and find each leaf's centre and width."""
     curves, weight, x = model.curves, model.surrogates.weight, positions.x
     for k in range(len(x)):
-        shape = 0.0 if curves.shape[k] == NONE else hyper[curves.shape[k]] - SHAPE_SHIFT
-        distance = expm1(shape * curves.distance[k]) / shape if shape else curves.distance[k]
-        x[k] = curves.scale[k] * distance
+        for measure in range(MEASURES):
+            own, distance = curves.shape[k, measure], curves.distance[k]
+            shape = 0.0 if own == NONE else hyper[own] - SHAPE_SHIFT
+            x[k, measure] = curves.scale[k] * (
+                expm1(shape * distance) / shape if shape else distance
+            )
     for leaf in range(len(positions.centre)):
         first, end = curves.first_table[leaf], curves.first_table[leaf + 1]
         for measure in range(MEASURES):
             centre, variance = 0.0, LEAST_VARIANCE
             for table in range(first, end):
-                centre += weight[table, measure] * x[curves.threshold[table]]
+                centre += weight[table, measure] * x[curves.threshold[table], measure]
             for table in range(first, end):
-                variance += weight[table, measure] * (x[curves.threshold[table]] - centre) ** 2
+                variance += (
+                    weight[table, measure] * (x[curves.threshold[table], measure] - centre) ** 2
+                )
             positions.centre[leaf, measure] = centre
             positions.log_width[leaf, measure] = log(variance) / 2
 

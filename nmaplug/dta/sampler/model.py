@@ -83,7 +83,7 @@ class Curves(NamedTuple):
     threshold: Indices  # (tables,)
     distance: Floats  # (thresholds,) from the test's central one, as a log ratio if it has a shape
     scale: Floats  # (thresholds,) takes a distance to a position, which rises with strictness
-    shape: Ints  # (thresholds,) the hyperparameter for the Box-Cox transformation, or NONE
+    shape: Ints  # (thresholds, 2) the hyperparameter for the Box-Cox transformation, or NONE
     root_slope: Ints  # (leaves, 2) that for the square root of the pooled slope, or NONE
     slope_sd: Ints  # (2,) that for the SD of the studies' log slopes
 

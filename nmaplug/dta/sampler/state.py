@@ -19,7 +19,7 @@ class Covariances(NamedTuple):
 class Positions(NamedTuple):
     """The thresholds on the scale on which logits are linear."""
 
-    x: Floats  # (thresholds,)
+    x: Floats  # (thresholds, 2)
     centre: Floats  # (leaves, 2) the weighted mean over a leaf's tables
     log_width: Floats  # (leaves, 2) the log of their weighted SD
 
@@ -126,7 +126,7 @@ def empty_state(model: Model) -> State:
         whitened=vectors(nodes),
         whitened_slopes=vectors(sloped),
         covariances=Covariances(matrices(covariances), np.zeros(covariances)),
-        positions=Positions(np.zeros(len(model.curves.scale)), vectors(sloped), vectors(sloped)),
+        positions=Positions(vectors(len(model.curves.scale)), vectors(sloped), vectors(sloped)),
         slopes=Slopes(vectors(sloped), vectors(sloped), vectors(sloped)),
         locations=vectors(len(model.terms.term)),
         messages=Messages(matrices(nodes + 1), vectors(nodes + 1), np.zeros(levels)),
