@@ -8,15 +8,24 @@ from .data import read_accuracy, read_trials
 from .dta import AccuracyFit, fit_dta
 from .nma.network import Network
 from .plots.abilities import plot_abilities
+from .plots.accuracy_curves import plot_curves
 from .plots.bubbles import plot_regression
+from .plots.covariate_levels import plot_covariates
+from .plots.deeks import plot_deeks
+from .plots.fit_check import plot_fit_check
 from .plots.forest import plot_forest
 from .plots.funnel import plot_funnel
+from .plots.leave_one_out import plot_leave_one_out
+from .plots.linked_roc import plot_linked_roc
 from .plots.mcid_path import plot_mcid_path
 from .plots.network import plot_network
 from .plots.paired_forest import plot_paired_forest
 from .plots.preferences import plot_preferences
+from .plots.quadas_bars import plot_quadas_summary
+from .plots.quadas_lights import plot_quadas
 from .plots.ranks import plot_ranks
 from .plots.roc import plot_roc, plot_thresholds
+from .plots.summary_roc import plot_summary_roc
 from .plots.traces import plot_traces
 from .plots.tree import plot_tree
 from .ranking.criterion import Criterion
@@ -50,15 +59,24 @@ __all__ = [
     "load",
     "partition",
     "plot_abilities",
+    "plot_covariates",
+    "plot_curves",
+    "plot_deeks",
+    "plot_fit_check",
     "plot_forest",
     "plot_funnel",
+    "plot_leave_one_out",
+    "plot_linked_roc",
     "plot_mcid_path",
     "plot_network",
     "plot_paired_forest",
     "plot_preferences",
+    "plot_quadas",
+    "plot_quadas_summary",
     "plot_ranks",
     "plot_regression",
     "plot_roc",
+    "plot_summary_roc",
     "plot_thresholds",
     "plot_traces",
     "plot_tree",

@@ -2,23 +2,33 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
+from typing import TypeVar
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nmaplug.core.errors import InputError
+from nmaplug.core.errors import InputError, listing
 from nmaplug.core.numbers import proportion
 from nmaplug.core.text import in_blocks, plural
 from nmaplug.dta import AccuracyFit
+from nmaplug.dta.parts import MEASURES
+from nmaplug.dta.verdicts import AccuracyVerdicts
 from nmaplug.plots import style
-from nmaplug.plots.fonts import wrap
+from nmaplug.plots.fonts import text_width, wrap
 
 BANNER = 0.22
-"""The height, in inches, that a figure gains for the warning that sampling did not converge."""
+"""The height, in inches, that a figure gains for the warning that a fit cannot be relied on."""
 
 PANELS_A_PAGE = 12
 LEVELS = {"study": "between studies", "study_test": "between tests", "table": "between tables"}
+ROLES = {"spread": "Spread of thresholds", "slope": "Slope", "sd_slope": "SD of log slopes"}
+MOST_NODES = 30
+EXTRAPOLATED = " (extrapolated)"
+STUDY_GREY = "#9aa5b1"
+
+Item = TypeVar("Item")
 
 
 def require_fit(fit: object) -> None:
@@ -26,26 +36,39 @@ def require_fit(fit: object) -> None:
         raise InputError(f"This figure needs the result of fit_dta, not a {type(fit).__name__}.")
 
 
+def warning_of(fit: AccuracyFit) -> str:
+    """Why the estimates cannot be relied on, or nothing if they can."""
+    is_misfit = bool(AccuracyVerdicts(fit).misfit_tests)
+    faults = ["not converged"] * (not fit.converged) + ["the model does not fit"] * is_misfit
+    return f"{', and '.join(faults).capitalize()}: do not rely on these estimates." * bool(faults)
+
+
 def figure_of(fit: AccuracyFit, width: float, height: float, alt: str) -> Figure:
-    """An empty figure for `style.axes_at`, with a warning on top if sampling did not converge."""
-    if fit.converged:
+    """An empty figure for `style.axes_at`, with any warning on top."""
+    if not (warning := warning_of(fit)):
         return style.new_figure(width, height, alt, constrained=False)
-    warning = "Not converged: do not rely on these estimates."
     figure = style.new_figure(width, height + BANNER, f"{warning} {alt}", constrained=False)
     middle = 1 - BANNER / 2 / (height + BANNER)
-    figure.text(0.5, middle, warning, ha="center", va="center", color=style.ORANGE, weight="bold")
+    size = min(8, 8 * (width - 0.1) / text_width(warning, 8, bold=True))
+    look = {"ha": "center", "va": "center", "color": style.ORANGE, "weight": "bold", "size": size}
+    figure.text(0.5, middle, warning, look)
     return figure
 
 
 def panels(
-    fit: AccuracyFit, titles: Sequence[str], alt: str, labels: tuple[str, str], below: float = 0.0
+    fit: AccuracyFit,
+    titles: Sequence[str],
+    alt: str,
+    labels: tuple[str, str],
+    below: float = 0.0,
+    largest: float = 3.8,
 ) -> tuple[Figure, list[Axes]]:
     """A grid of square panels with a shared vertical axis, and `below` inches left for a key."""
     count = len(titles)
     columns = 2 if count == 4 else min(count, 3 if count <= 6 else 4)
     rows = math.ceil(count / columns)
     left, gap, under = 0.5, 0.24, 0.45
-    side = min((style.WIDTH - left - 0.12 - gap * (columns - 1)) / columns, 3.8)
+    side = min((style.WIDTH - left - 0.12 - gap * (columns - 1)) / columns, largest)
     texts = [wrap(title, side / 1.1, 8.5) for title in titles]
     step = side + under + 0.12 + 0.14 * max(text.count("\n") + 1 for text in texts)
     width = left + columns * (side + gap) - gap + 0.12
@@ -63,7 +86,7 @@ def panels(
     return figure, made
 
 
-def in_pages(tests: Sequence[str]) -> list[Sequence[str]]:
+def in_pages(tests: Sequence[Item]) -> list[Sequence[Item]]:
     """Split tests into pages of about equal length."""
     return in_blocks(tests, PANELS_A_PAGE)
 
@@ -78,26 +101,76 @@ def names_of_tests(fit: AccuracyFit) -> list[str]:
     return list(fit.tests["test"].unique())
 
 
+def chosen_tests(test: str | None, among: Sequence[str]) -> Sequence[str]:
+    """The test that the user names, or else all."""
+    if test is not None and test not in among:
+        raise InputError(f"test must be {listing(among, 'or', most=20)}, not {test!r}.")
+    return among if test is None else [test]
+
+
+def curved_tests(fit: AccuracyFit) -> list[str]:
+    return list(fit.curves.best_thresholds["test"]) if fit.curves else []
+
+
+def cells_of(fit: AccuracyFit) -> pd.DataFrame:
+    """`fit.tests` with `featured`, and the `name` to show, which marks an extrapolation."""
+    tests = fit.tests.assign(extrapolated=fit.tests.get("extrapolated", False))
+    return tests.assign(
+        name=tests["label"].mask(tests["extrapolated"], tests["label"] + EXTRAPOLATED),
+        featured=tests["label"].isin(fit.featured),
+    )
+
+
+def shown_names(fit: AccuracyFit) -> dict[str, str]:
+    return dict(cells_of(fit)[["label", "name"]].to_numpy())
+
+
 def parameter_names(fit: AccuracyFit) -> list[str]:
     """Each parameter in words, in the order of `fit.diagnostics`."""
-    names = [f"{label}, {m}" for label, m in fit.accuracy[["label", "measure"]].to_numpy()]
-    for level, measure, test in fit.variance[["level", "measure", "test"]].fillna("").to_numpy():
-        name = "Correlation" if measure == "correlation" else f"SD {LEVELS[level]}, {measure}"
-        names.append(f"{name}, {test}" if test else name)
-    return names
+    shown = shown_names(fit)
+    names = {f"{m}[{label}]": f"{shown[label]}, {m}" for label in fit.featured for m in MEASURES}
+    components = fit.variance[["parameter", "level", "measure", "test"]].fillna("")
+    for parameter, level, measure, test in components.to_numpy():
+        is_rho = measure == "correlation"
+        name = f"Correlation {LEVELS[level]}" if is_rho else f"SD {LEVELS[level]}, {measure}"
+        names[parameter] = f"{name}, {test}" if test else name
+    for test in ["", *names_of_tests(fit)]:
+        key, end = (f"[{test}]", f", {test}") if test else ("", "")
+        names[f"shape{key}"] = f"Shape of the curve{end}"
+        for role, name in ROLES.items():
+            names |= {f"{role}_{m}{key}": f"{name}, {m}{end}" for m in MEASURES}
+    return [names[parameter] for parameter in fit.diagnostics["parameter"]]
+
+
+def head_to_head(fit: AccuracyFit) -> dict[tuple[str, str], list[str]]:
+    """The studies of each pair of tests that has any."""
+    studies = {str(t): set(own) for t, own in fit.observed.groupby("test")["study"]}
+    pairs = combinations(names_of_tests(fit), 2)
+    return {(a, b): sorted(both) for a, b in pairs if (both := studies[a] & studies[b])}
+
+
+def joins_thresholds(fit: AccuracyFit) -> bool:
+    """Whether the graph has a node for each threshold, and not only for each test."""
+    return fit.curves is None and len(fit.tests) <= MOST_NODES
 
 
 def network_of_tests(
     fit: AccuracyFit,
 ) -> tuple[list[str], list[float], list[tuple[int, int, int]], str]:
     """The arguments of `draw_network`. An edge is a pair that some study gave the same people."""
-    tests, links = fit.tests, fit.links
-    place = {label: k for k, label in enumerate(tests["label"])}
-    ends = links["label1"].map(place), links["label2"].map(place)
-    busiest = tests.iloc[int(tests["studies"].argmax())]
+    if joins_thresholds(fit):
+        sizes = dict(fit.tests[["label", "studies"]].to_numpy())
+        links = {(a, b): n for a, b, n in fit.links[["label1", "label2", "studies"]].to_numpy()}
+    else:
+        sizes = fit.observed.groupby("test", sort=False)["study"].nunique().to_dict()
+        links = {pair: len(studies) for pair, studies in head_to_head(fit).items()}
+    place, tests = {name: k for k, name in enumerate(sizes)}, len(names_of_tests(fit))
+    busiest = max(sizes, key=sizes.__getitem__)
     alt = (
-        f"Network graph of {plural(len(tests), 'test and threshold', 'tests and thresholds')}, "
-        f"with {plural(len(links), 'pair')} studied together. None is in more studies than "
-        f"{busiest['label']}, with {busiest['studies']}."
+        f"{'Network graph' if tests > 1 else 'Graph'} of {plural(tests, 'test')}"
+        f"{f' at {len(sizes)} thresholds' * (len(sizes) > tests)}, with "
+        f"{plural(len(links), 'pair')} studied together. None is in more studies than "
+        f"{busiest}, with {sizes[busiest]}."
     )
-    return list(place), list(tests["studies"]), list(zip(*ends, links["studies"], strict=True)), alt
+    edges = [(place[a], place[b], studies) for (a, b), studies in links.items()]
+    return list(place), list(sizes.values()), edges, alt

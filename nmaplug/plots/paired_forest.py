@@ -10,11 +10,19 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from nmaplug.core.errors import InputError, listing
-from nmaplug.core.numbers import count, interval
+from nmaplug.core.numbers import brief, count, interval
 from nmaplug.dta import AccuracyFit
 from nmaplug.dta.parts import MEASURES
 from nmaplug.plots import style
-from nmaplug.plots.accuracy import BANNER, figure_of, names_of_tests, proportions, require_fit
+from nmaplug.plots.accuracy import (
+    BANNER,
+    cells_of,
+    chosen_tests,
+    figure_of,
+    names_of_tests,
+    proportions,
+    require_fit,
+)
 from nmaplug.plots.fonts import text_width, wrap
 
 SIZE, LINE, LEADING = 7, 0.113, 0.024
@@ -22,18 +30,21 @@ SIZE, LINE, LEADING = 7, 0.113, 0.024
 ABOVE, BELOW, MARGIN, GAP = 0.24, 0.26, 0.04, 0.1
 COUNTS = ("tp", "fp", "fn", "tn")
 LEAST_AXIS = 0.8
+ROWS_A_PAGE = 48
 TALLEST = 200
 """The height in inches past which a figure is too large to be drawn."""
 
 
-def plot_paired_forest(fit: AccuracyFit, test: str | None = None) -> Figure:
-    """Every study with exact 95% intervals, and the pooled estimates, of all tests or of one."""
+def plot_paired_forest(
+    fit: AccuracyFit, test: str | None = None, *, every_threshold: bool = False
+) -> Figure:
+    """The studies with exact 95% intervals, and the pooled estimates, of all tests or of one.
+
+    A curve is shown at its featured thresholds, unless all fit on a page or are asked for.
+    """
     require_fit(fit)
-    tests = names_of_tests(fit)
-    if test is not None and test not in tests:
-        raise InputError(f"test must be {listing(tests, 'or', most=20)}, not {test!r}.")
-    rows = _rows(fit)
-    rows = rows if test is None else rows[rows["test"] == test]
+    rows = _rows(fit, cells_of(fit) if every_threshold else forest_cells(fit))
+    rows = rows[rows["test"].isin(chosen_tests(test, names_of_tests(fit)))]
     if rows["height"].sum() > TALLEST:
         raise InputError(
             f"{len(rows):,} rows are too many for one figure. Name one test, or write the "
@@ -42,9 +53,14 @@ def plot_paired_forest(fit: AccuracyFit, test: str | None = None) -> Figure:
     return _draw(fit, rows)
 
 
+def forest_cells(fit: AccuracyFit) -> pd.DataFrame:
+    cells = cells_of(fit)
+    return cells[cells["featured"] | (len(fit.observed) + 2 * len(cells) <= ROWS_A_PAGE)]
+
+
 def paired_forest_pages(fit: AccuracyFit) -> list[Figure]:
     """Pages of about equal length. They break between groups, unless a group is long."""
-    rows = _rows(fit)
+    rows = _rows(fit, forest_cells(fit))
     room = style.PAGE_HEIGHT - ABOVE - BELOW - BANNER - 0.3
     total = rows["height"].sum()
     aim = min(room, total / math.ceil(total / room) + 0.6)
@@ -77,24 +93,34 @@ def _estimate_widths(fit: AccuracyFit) -> list[float]:
     return [2 * GAP + max(text_width(text, SIZE) for text in own) for own in texts]
 
 
+def _study_names(fit: AccuracyFit) -> "pd.Series[str]":
+    """With a study's threshold, where the estimate is pooled over different ones."""
+    rows = fit.observed
+    is_pooled = rows.groupby("label")["threshold"].transform("nunique") > 1
+    return rows["study"].mask(is_pooled, rows["study"] + ", at " + rows["threshold"].map(brief))
+
+
 def _name_width(fit: AccuracyFit) -> float:
     """The same on every page: what the longest name needs, if that leaves room for the axes."""
     room = style.WIDTH - sum(_count_widths(fit) + _estimate_widths(fit)) - 2 * (LEAST_AXIS + GAP)
-    longest = max(text_width(study, SIZE) for study in fit.observed["study"].unique())
+    longest = max(text_width(study, SIZE) for study in _study_names(fit).unique())
     return max(min(longest + 0.01, room), 0.5)
 
 
-def _rows(fit: AccuracyFit) -> pd.DataFrame:
+def _rows(fit: AccuracyFit, cells: pd.DataFrame) -> pd.DataFrame:
     """For each label a heading, its studies and its pooled estimate."""
     room = _name_width(fit)
-    studies = fit.observed.sort_values("study", key=lambda s: s.str.casefold(), kind="stable")
+    studies = fit.observed.assign(study=_study_names(fit))
+    studies = studies[studies["label"].isin(cells["label"])]
+    studies = studies.sort_values("study", key=lambda s: s.str.casefold(), kind="stable")
+    accuracy = fit.accuracy[fit.accuracy["label"].isin(cells["label"])]
     studies = studies.assign(kind="study", text=[wrap(s, room, SIZE) for s in studies["study"]])
-    cells = fit.tests[["test", "label"]]
-    headings = cells.assign(kind="heading", text=[wrap(s, 2.4, SIZE) for s in cells["label"]])
+    cells = cells[["test", "label", "name"]]
+    headings = cells.assign(kind="heading", text=[wrap(s, 2.4, SIZE) for s in cells["name"]])
     pooled = cells.assign(kind="pooled", text="Pooled")
     for measure in MEASURES:
         columns = [measure, f"{measure}_lower", f"{measure}_upper"]
-        own = fit.accuracy.loc[fit.accuracy["measure"] == measure, ["mean", "lower", "upper"]]
+        own = accuracy.loc[accuracy["measure"] == measure, ["mean", "lower", "upper"]]
         pooled[columns] = own.to_numpy()
         pooled[f"{measure}_text"] = proportions(own)
         studies[f"{measure}_text"] = [interval(*row) for row in studies[columns].to_numpy()]
@@ -113,7 +139,7 @@ def _draw(fit: AccuracyFit, rows: pd.DataFrame) -> Figure:
     studies, estimated = rows[rows["kind"] == "study"], rows[rows["kind"] != "heading"]
     alt = (
         f"Paired forest plot of the sensitivity and specificity of "
-        f"{listing(rows['label'].unique(), most=4)}: each study, and the pooled estimate."
+        f"{listing(rows['name'].dropna().unique(), most=4)}: each study, and the pooled estimate."
     )
     figure = figure_of(fit, style.WIDTH, ABOVE + depth + BELOW, alt)
 

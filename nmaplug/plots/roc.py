@@ -13,14 +13,21 @@ from matplotlib.lines import Line2D
 from nmaplug.core.errors import listing
 from nmaplug.dta import AccuracyFit
 from nmaplug.plots import style
-from nmaplug.plots.accuracy import figure_of, in_pages, names_of_tests, panels, require_fit
+from nmaplug.plots.accuracy import (
+    STUDY_GREY,
+    cells_of,
+    figure_of,
+    in_pages,
+    names_of_tests,
+    panels,
+    require_fit,
+)
 from nmaplug.plots.fonts import text_width, wrap
 
 AXIS_LABELS = ("1 − specificity", "Sensitivity")
 TOGETHER = 6
 """Up to this many tests and thresholds share one panel. More get a panel a test."""
 REGIONS_A_PANEL = 3
-STUDY_GREY = "#9aa5b1"
 REGION_STYLES: dict[str, dict[str, Any]] = {
     "credible": {"lw": 1.0},
     "prediction": {"lw": 0.8, "ls": (0, (2, 2))},
@@ -30,11 +37,11 @@ REGION_STYLES: dict[str, dict[str, Any]] = {
 def plot_roc(fit: AccuracyFit) -> Figure:
     """Pooled sensitivity and specificity with 95% credible and prediction regions."""
     require_fit(fit)
-    return _together(fit) if len(fit.tests) <= TOGETHER else _by_test(fit, names_of_tests(fit))
+    return _together(fit) if len(fit.featured) <= TOGETHER else _by_test(fit, names_of_tests(fit))
 
 
 def roc_pages(fit: AccuracyFit) -> list[Figure]:
-    if len(fit.tests) <= TOGETHER:
+    if len(fit.featured) <= TOGETHER:
         return [_together(fit)]
     return [_by_test(fit, tests) for tests in in_pages(names_of_tests(fit))]
 
@@ -45,26 +52,40 @@ def plot_thresholds(fit: AccuracyFit) -> Figure:
     return _studies(fit, names_of_tests(fit))
 
 
-def threshold_pages(fit: AccuracyFit) -> list[Figure]:
-    return [_studies(fit, tests) for tests in in_pages(names_of_tests(fit))]
+def threshold_pages(fit: AccuracyFit, tests: Sequence[str] | None = None) -> list[Figure]:
+    return [_studies(fit, page) for page in in_pages(tests or names_of_tests(fit))]
 
 
-def _roc_space(axes: Axes) -> None:
+def roc_space(axes: Axes) -> None:
     ticks = [0, 0.2, 0.4, 0.6, 0.8, 1]
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=ticks, yticks=ticks)
     axes.plot([0, 1], [0, 1], color=style.RULE, lw=0.6, zorder=0)
 
 
-def _pooled(fit: AccuracyFit) -> pd.DataFrame:
+def pooled_points(fit: AccuracyFit) -> pd.DataFrame:
+    """The featured cells, with their places `x` and `y`."""
     means = fit.accuracy["mean"].to_numpy()
-    return fit.tests.assign(x=1 - means[1::2], y=means[::2])
+    return cells_of(fit).assign(x=1 - means[1::2], y=means[::2]).query("featured")
+
+
+def study_points(fit: AccuracyFit) -> pd.DataFrame:
+    """The observed tables that have a place, `x` and `y`."""
+    rows = fit.observed.assign(x=1 - fit.observed["specificity"], y=fit.observed["sensitivity"])
+    return rows.dropna(subset=["x", "y"])
+
+
+def join_thresholds(axes: Axes, tables: pd.DataFrame, **look: Any) -> None:
+    """A line through the points of each study, from tables of one test."""
+    joined = tables[tables["study"].duplicated(keep=False)]
+    paths = [study[["x", "y"]].to_numpy() for _, study in joined.groupby("study")]
+    axes.add_collection(LineCollection(paths, color=STUDY_GREY, zorder=1, **look))
 
 
 def _mark(kind: int) -> dict[str, Any]:
     return {"color": style.COLOURS[kind], "marker": style.MARKERS[kind], "ls": ""}
 
 
-def _draw_estimates(axes: Axes, fit: AccuracyFit, pooled: pd.DataFrame) -> list[Line2D]:
+def draw_estimates(axes: Axes, fit: AccuracyFit, pooled: pd.DataFrame) -> list[Line2D]:
     """Points with their regions. Returns the points, for a key."""
     points = []
     for kind, (label, x, y) in enumerate(pooled[["label", "x", "y"]].to_numpy()):
@@ -80,7 +101,7 @@ def _draw_estimates(axes: Axes, fit: AccuracyFit, pooled: pd.DataFrame) -> list[
     return points
 
 
-def _region_key() -> tuple[list[Line2D], list[str]]:
+def region_key() -> tuple[list[Line2D], list[str]]:
     lines = [Line2D([], [], color=style.GREY, **options) for options in REGION_STYLES.values()]
     return lines, [f"95% {region} region" for region in REGION_STYLES]
 
@@ -89,54 +110,64 @@ def _roc_alt(pooled: pd.DataFrame) -> str:
     nearest = pooled.iloc[int((pooled["y"] - pooled["x"]).argmax())]
     return (
         "Pooled sensitivity against 1 minus specificity, with credible and prediction regions. "
-        f"{nearest['label']} lies furthest above the diagonal, with a sensitivity of "
+        f"{nearest['name']} lies furthest above the diagonal, with a sensitivity of "
         f"{nearest['y']:.2f} and a specificity of {1 - nearest['x']:.2f}."
     )
 
 
 @style.house_style
 def _together(fit: AccuracyFit) -> Figure:
-    pooled, side = _pooled(fit), 3.8
-    lines, regions = _region_key()
-    names = [wrap(label, 1.55) for label in pooled["label"]] + regions
+    pooled, side = pooled_points(fit), 3.8
+    lines, regions = region_key()
+    names = [wrap(label, 1.55) for label in pooled["name"]] + regions + ["A study"]
     width = 0.5 + side + 0.6 + max(map(text_width, names))
     figure = figure_of(fit, width, side + 0.55, _roc_alt(pooled))
     axes = style.axes_at(figure, 0.5, 0.45, side, side)
     axes.set(xlabel=AXIS_LABELS[0], ylabel=AXIS_LABELS[1])
-    _roc_space(axes)
-    points = _draw_estimates(axes, fit, pooled)
+    roc_space(axes)
+    studies = study_points(fit)
+    for kind, label in enumerate(pooled["label"]):
+        own, look = studies[studies["label"] == label], {"marker": style.MARKERS[kind], "lw": 0}
+        axes.scatter(own["x"], own["y"], 9, color=style.COLOURS[kind], alpha=0.4, **look)
+    lines.append(Line2D([], [], marker="o", color=STUDY_GREY, ms=3, mew=0, ls=""))
+    points = draw_estimates(axes, fit, pooled)
     style.legend(axes, points + lines, names, loc="upper left", bbox_to_anchor=(1.01, 1))
     return figure
 
 
 @style.house_style
 def _by_test(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
-    pooled = _pooled(fit)
+    pooled, studies = pooled_points(fit), study_points(fit)
     alt = _roc_alt(pooled[pooled["test"].isin(tests)])
     figure, grid = panels(fit, tests, alt, AXIS_LABELS, below=0.4)
     for test, axes in zip(tests, grid, strict=True):
-        _roc_space(axes)
+        roc_space(axes)
         own, others = pooled[pooled["test"] == test], pooled[pooled["test"] != test]
-        axes.plot(others["x"], others["y"], "+", color=STUDY_GREY, ms=3.5, mew=0.6, zorder=1)
+        tables = studies[studies["label"].isin(own["label"])]
+        axes.scatter(tables["x"], tables["y"], 5, color=style.TINT, lw=0, zorder=0.5)
+        axes.plot(others["x"], others["y"], "+", color=style.GREY, ms=3.5, mew=0.6, zorder=1)
         axes.plot(own["x"], own["y"], ".-", color=style.INK, ms=3, lw=0.6, zorder=3)
         shown = own.nlargest(REGIONS_A_PANEL, "studies").sort_index()
-        points = _draw_estimates(axes, fit, shown)
+        points = draw_estimates(axes, fit, shown)
         if own["threshold"].notna().all():
-            _threshold_key(axes, points, shown)
+            threshold_key(axes, points, shown)
 
-    lines, names = _region_key()
+    lines, names = region_key()
+    lines.append(Line2D([], [], marker="o", color=style.TINT, ms=2.5, mew=0, ls=""))
+    names.append("A study")
     if len(pooled) > pooled["test"].nunique():
         lines.append(Line2D([], [], marker=".", color=style.INK, ms=3, lw=0.6))
-        names.append("Every threshold")
+        names.append("Thresholds")
     if pooled["test"].nunique() > 1:
-        lines.append(Line2D([], [], marker="+", color=STUDY_GREY, ms=3.5, mew=0.6, ls=""))
+        lines.append(Line2D([], [], marker="+", color=style.GREY, ms=3.5, mew=0.6, ls=""))
         names.append("Other tests")
-    style.legend(figure, lines, names, loc="lower center", ncols=len(names), fontsize=7.5)
+    across = len(names) if len(tests) > 1 else 2
+    style.legend(figure, lines, names, loc="lower center", ncols=across, fontsize=7.5)
     return figure
 
 
-def _threshold_key(axes: Axes, marks: Sequence[Line2D], cells: pd.DataFrame) -> None:
-    pairs = cells[["label", "test"]].to_numpy()
+def threshold_key(axes: Axes, marks: Sequence[Line2D], cells: pd.DataFrame) -> None:
+    pairs = cells[["name", "test"]].to_numpy()
     names = [label.removeprefix(test).strip() for label, test in pairs]
     tight = {"handletextpad": 0.1, "labelspacing": 0.25, "borderaxespad": 0.1}
     style.legend(axes, marks, names, loc="lower right", fontsize=7.5, **tight)
@@ -149,13 +180,11 @@ def _studies(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
         "Lines join the thresholds of one study."
     )
     figure, grid = panels(fit, tests, alt, AXIS_LABELS)
-    observed = fit.observed.assign(x=1 - fit.observed["specificity"], y=fit.observed["sensitivity"])
+    observed, reported = study_points(fit), cells_of(fit).query("studies > 0")
     for test, axes in zip(tests, grid, strict=True):
-        _roc_space(axes)
-        own, cells = observed[observed["test"] == test], fit.tests[fit.tests["test"] == test]
-        joined = own[own["study"].duplicated(keep=False)]
-        paths = [study[["x", "y"]].to_numpy() for _, study in joined.groupby("study")]
-        axes.add_collection(LineCollection(paths, color=STUDY_GREY, lw=0.6, zorder=1))
+        roc_space(axes)
+        own, cells = observed[observed["test"] == test], reported[reported["test"] == test]
+        join_thresholds(axes, own, lw=0.6)
         if len(cells) > TOGETHER:
             _shaded_points(axes, own)
             continue
@@ -164,7 +193,7 @@ def _studies(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
             at = own[own["label"] == label]
             points += axes.plot(at["x"], at["y"], ms=size, mec="white", mew=0.3, **_mark(kind))
         if cells["threshold"].notna().all():
-            _threshold_key(axes, points, cells)
+            threshold_key(axes, points, cells)
     return figure
 
 

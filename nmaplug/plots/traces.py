@@ -23,11 +23,15 @@ def plot_traces(fit: AccuracyFit, parameters: Sequence[str] | None = None) -> Fi
     require_fit(fit)
     known = list(fit.diagnostics["parameter"])
     if parameters is None:
-        return _draw(fit, sorted(fit.diagnostics.nsmallest(MOST_TRACES, "ess_bulk").index))
+        return slowest_traces(fit, MOST_TRACES)
     wanted = [parameters] if isinstance(parameters, str) else list(parameters)
     if not wanted or not set(wanted) <= set(known):
         raise InputError(f"parameters must be among {listing(known, most=20)}, not {wanted}.")
     return _draw(fit, [known.index(name) for name in wanted])
+
+
+def slowest_traces(fit: AccuracyFit, most: int) -> Figure:
+    return _draw(fit, sorted(fit.diagnostics.nsmallest(most, "ess_bulk").index))
 
 
 @style.house_style
