@@ -1,6 +1,6 @@
 """What a sensitivity analysis changes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -12,6 +12,7 @@ from nmaplug.core.scale import Scale
 from nmaplug.core.text import plural
 from nmaplug.core.trials import alphabetical
 from nmaplug.dta.result import AccuracyFit
+from nmaplug.dta.verdicts import AccuracyVerdicts
 from nmaplug.nma.network import Network
 from nmaplug.nma.printing import unbeaten_line
 from nmaplug.nma.verdicts import NetworkVerdicts
@@ -40,7 +41,7 @@ def compare(main: Network | AccuracyFit, other: Network | AccuracyFit) -> Compar
             *_on_leaders(main, other),
         ]
     elif isinstance(main, AccuracyFit) and isinstance(other, AccuracyFit):
-        findings += _on_losses(main.tests["label"], other.tests["label"])
+        findings += _on_losses(main.featured, other.tests["label"])
         findings += _on_accuracy(main, other)
     said = {note.text.partition(":")[0] for note in main.notes}
     fresh = (note for note in other.notes if note.text.partition(":")[0] not in said)
@@ -53,20 +54,33 @@ def studies_of(result: Network | AccuracyFit) -> tuple[str, ...]:
     return tuple(result.data.counts["study"].unique())
 
 
-def estimates_beside(results: Iterable[Network | AccuracyFit]) -> tuple[list[str], list[list[str]]]:
-    """Labels of rows, in the order of the first result, and each result's estimates as text."""
+def estimates_beside(results: Sequence[Network | AccuracyFit]) -> tuple[list[str], list[list[str]]]:
+    """Labels of rows, in the order of the first result, and each result's estimates as text.
+
+    Of a curve, only the thresholds that some result features are shown.
+    """
     columns = []
+    featured = {label for r in results if isinstance(r, AccuracyFit) for label in r.featured}
     for result in results:
         if isinstance(result, Network):
             rows = result.fit.against(result.reference, result.settings.better)
             labels, cells = rows["treatment1"], Scale.of(result.trials).intervals(rows)
         else:
-            rows = result.accuracy
+            rows = result.accuracy[result.accuracy["label"].isin(featured)]
             labels = rows["label"] + ", " + rows["measure"]
-            cells = list(map(proportion, rows["mean"], rows["lower"], rows["upper"]))
+            texts = map(proportion, rows["mean"], rows["lower"], rows["upper"])
+            cells = [
+                text + _mark(result, label)
+                for text, label in zip(texts, rows["label"], strict=True)
+            ]
         columns.append(dict(zip(labels, cells, strict=True)))
     order = list(dict.fromkeys(label for column in columns for label in column))
     return order, [[column.get(label, MISSING) for label in order] for column in columns]
+
+
+def _mark(fit: AccuracyFit, label: str) -> str:
+    is_outside = (fit.tests["label"] == label) & fit.tests.get("extrapolated", False)
+    return ", extrapolated" if is_outside.any() else ""
 
 
 def _on_studies(main: set[str], other: set[str]) -> str:
@@ -110,11 +124,18 @@ def _on_method(main: Network, other: Network) -> list[str]:
 
 def _on_accuracy(main: AccuracyFit, other: AccuracyFit) -> list[str]:
     both = pd.merge(main.accuracy, other.accuracy, on=["label", "measure"], suffixes=("", "_after"))
+    both = both[both["label"].isin([*main.featured, *other.featured])]
     findings = [] if other.converged else ["It did not converge, and must not be relied on."]
+    if failed := AccuracyVerdicts(other).misfit_tests:
+        findings.append(
+            f"Its model does not fit the tables of {listing(failed, most=6)}, and must not be "
+            "relied on."
+        )
     if len(both):
         most = both.iloc[int((both["mean_after"] - both["mean"]).abs().argmax())]
+        mark = _mark(main, most["label"]) or _mark(other, most["label"])
         findings.append(
             f"The {most['measure']} of {most['label']} moves most, from {number(most['mean'])} to "
-            f"{number(most['mean_after'])}."
+            f"{number(most['mean_after'])}{mark}."
         )
     return findings

@@ -12,6 +12,7 @@ from nmaplug.core.parts import Result
 from nmaplug.core.result import Note, Source
 from nmaplug.core.text import aligned, in_blocks, paragraphs
 from nmaplug.dta.result import AccuracyFit
+from nmaplug.dta.verdicts import AccuracyVerdicts
 from nmaplug.nma.network import Network
 from nmaplug.ranking.result import Ranking
 from nmaplug.review.comparison import Comparison, compare, estimates_beside, studies_of
@@ -22,7 +23,7 @@ EFFECTS = dict.fromkeys(["treatment1", "treatment2"], "str")
 EFFECTS |= dict.fromkeys(["effect", "se", "lower", "upper"], "float64")
 ACCURACY = {"test": "str", "threshold": "float64", "measure": "str"}
 ACCURACY |= dict.fromkeys(["mean", "median", "lower", "upper"], "float64")
-ACCURACY |= {"label": "str", "converged": "bool"}
+ACCURACY |= {"label": "str", "converged": "bool", "extrapolated": "bool", "misfit": "bool"}
 ANALYSES = {
     **dict.fromkeys(["outcome", "analysis"], "str"),
     "studies": "Int64",
@@ -91,7 +92,11 @@ class Question:
 
 
 def _heading(name: str, result: Network | AccuracyFit) -> str:
-    return f"{name} ({result.trials.measure.code if isinstance(result, Network) else 'mean'})"
+    if isinstance(result, Network):
+        return f"{name} ({result.trials.measure.code})"
+    faults = ["not converged"] * (not result.converged)
+    faults += ["does not fit"] * bool(AccuracyVerdicts(result).misfit_tests)
+    return f"{name} ({'; '.join(['mean', *faults])})"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -146,7 +151,7 @@ class Review(Result):
     @cached_property
     def accuracy(self) -> pd.DataFrame:
         """Pooled sensitivity and specificity, in every diagnostic analysis."""
-        tables = {(o, a): r.accuracy for o, a, r in self._results() if isinstance(r, AccuracyFit)}
+        tables = {(o, a): _flagged(r) for o, a, r in self._results() if isinstance(r, AccuracyFit)}
         return _stacked(tables, ACCURACY)
 
     @cached_property
@@ -174,6 +179,13 @@ class Review(Result):
 
     def __str__(self) -> str:
         return paragraphs(self.title or "", *map(str, self.questions))
+
+
+def _flagged(fit: AccuracyFit) -> pd.DataFrame:
+    return fit.accuracy.assign(
+        extrapolated=fit.accuracy.get("extrapolated", False),
+        misfit=bool(AccuracyVerdicts(fit).misfit_tests),
+    )
 
 
 def _stacked(tables: dict[tuple[str, str], pd.DataFrame], columns: dict[str, str]) -> pd.DataFrame:

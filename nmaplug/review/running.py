@@ -1,10 +1,12 @@
 """Running a review file."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
+from nmaplug.core.errors import NmaplugWarning
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
 from nmaplug.review.engines import fitting, goes_to_r
@@ -39,9 +41,7 @@ def run_review(
             if job in plans:
                 results[job] = plans[job].carry_out(fit_of(list(plans).index(job)))
             elif isinstance(job.plan, AccuracyPlan):
-                from nmaplug.dta.fit import analyse_accuracy
-
-                results[job] = analyse_accuracy(job.plan.data, job.plan.settings)
+                results[job] = _accuracy(job.plan, f"{job.question}, {job.request.name}")
 
     def analysis(job: Job) -> Analysis:
         changes = tuple(f"{key} = {toml(value)}" for key, value in job.request.changes.items())
@@ -57,3 +57,14 @@ def run_review(
             for name in file.requests
         ),
     )
+
+
+def _accuracy(plan: AccuracyPlan, name: str) -> AccuracyFit:
+    """Its warnings name the analysis."""
+    from nmaplug.dta.fit import analyse_accuracy
+
+    with warnings.catch_warnings(record=True, action="always", category=NmaplugWarning) as raised:
+        fit = analyse_accuracy(plan.data, plan.settings)
+    for warning in raised or ():
+        warnings.warn(f"{name}: {warning.message}", warning.category, stacklevel=3)
+    return fit
