@@ -19,7 +19,7 @@ def dta(file: Path, values: dict[str, Any], destination: Destination) -> None:
     """Pool the accuracy of a diagnostic test, or compare several, at their thresholds.
 
     FILE has one 2×2 table a row: study, test, threshold, tp, fp, fn, tn. If sampling does not
-    converge, the exit status is 1.
+    converge, the exit status is 1. A model that does not fit the tables gives a warning.
     """
     from nmaplug.data import read_accuracy
     from nmaplug.dta import fit_dta

@@ -29,7 +29,7 @@ from nmaplug.store.layout import kind_of
 from nmaplug.store.manifest import MANIFEST
 from nmaplug.store.saving import Saveable, folders_of, identity_of, save
 
-SUBJECTS = {"network": "treatments", "ranking": "treatments", "accuracy": "diagnostic tests"}
+ONE_TEST = "diagnostic accuracy"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,11 +72,14 @@ def write_appendix(
             own["outcome"] = settings.outcomes[place - 1].strip() or None
         context = import_module(f"nmaplug.report.{kind}").context(result) | own
         prefix = f"part{place}-" if len(shown) > 1 else ""
-        name = own["outcome"] or f"Analysis {place}: {SUBJECTS[kind]}"
+        name = own["outcome"] or f"Analysis {place}: {_subject(result)}"
         analyses.append(Analysis(kind, name, prefix, context))
 
     reviews = [result for result in results if isinstance(result, Review)]
-    subjects = " and ".join(dict.fromkeys(SUBJECTS[analysis.kind] for analysis in analyses))
+    subjects = dict.fromkeys(_subject(result) for result, _ in shown)
+    networks = " and ".join(subject for subject in subjects if subject != ONE_TEST)
+    kinds = [f"network meta-analysis of {networks}"] * bool(networks)
+    kinds += [f"meta-analysis of {ONE_TEST}"] * (ONE_TEST in subjects)
     titles = [(settings.title or "").strip(), *(review.title for review in reviews)]
     try:
         return write_document(
@@ -88,7 +91,7 @@ def write_appendix(
             },
             stem,
             formats,
-            title=next(filter(None, titles), f"Appendix: network meta-analysis of {subjects}"),
+            title=next(filter(None, titles), f"Appendix: {' and '.join(kinds)}"),
             authors=settings.authors or (reviews[0].authors if reviews else ()),
             reference_doc=Path(settings.reference_doc) if settings.reference_doc else None,
             fingerprint=hashlib.sha256(b"\0".join(map(identity_of, results))).hexdigest()[:16],
@@ -100,6 +103,12 @@ def write_appendix(
         for place, whole in enumerate(results, 1):
             save(whole, folder / str(place))
         raise DependencyError(f"{error}\nEvery table is also saved as CSV, in {folder}.") from error
+
+
+def _subject(result: Network | AccuracyFit) -> str:
+    if isinstance(result, Network):
+        return "treatments"
+    return "diagnostic tests" if result.tests["test"].nunique() > 1 else ONE_TEST
 
 
 def _entries(result: Saveable) -> Iterator[tuple[Network | AccuracyFit, dict[str, Any]]]:

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from nmaplug.core.numbers import count, number
+from nmaplug.core.numbers import count, number, p_value, ratio_interval
 from nmaplug.dta import AccuracyFit
+from nmaplug.dta.parts import MEASURES
 from nmaplug.dta.verdicts import AccuracyVerdicts
-from nmaplug.plots.accuracy import parameter_names, proportions
+from nmaplug.plots.accuracy import cells_of, parameter_names, proportions, shown_names
 from nmaplug.report.accuracy.estimates import intervals, of_measure
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
@@ -23,11 +25,18 @@ NAMES = {
     "rho-by-test": "A correlation for each test",
     "sd-by-test": "SDs for each test",
     "comparative": "Comparative studies alone",
-    "weak-prior": "Weak prior",
-    "published-prior": "Published prior",
+    "weak-prior": "Default priors",
+    "published-prior": "Published model",
+    "wider-prior": "Wider priors",
     "wider-bound": "Wider bound on the SDs",
 }
-PRIOR_ANALYSES = ("weak-prior", "published-prior", "wider-bound")
+PRIOR_ANALYSES = ("weak-prior", "published-prior", "wider-prior", "wider-bound")
+
+
+def _odds_ratios(slopes: pd.DataFrame) -> dict[str, list[str]]:
+    columns = ["estimate", "lower", "upper"]
+    ratios = {m: np.exp(of_measure(slopes, m)[columns].to_numpy().clip(max=600)) for m in MEASURES}
+    return {f"Odds ratio, {m}": [ratio_interval(*row) for row in ratios[m]] for m in MEASURES}
 
 
 @dataclass(frozen=True)
@@ -49,14 +58,24 @@ class Checks:
 
     def largest_shift(self, *analyses: str) -> dict[str, Any]:
         """The estimate that these companions move furthest."""
-        rows = self.fit.companions[self.fit.companions["analysis"].isin(analyses)]
+        return self._furthest(self.fit.companions[self.fit.companions["analysis"].isin(analyses)])
+
+    @property
+    def largest_influence(self) -> dict[str, Any] | None:
+        """The estimate that leaving out one study moves furthest."""
+        if self.fit.influence is None or self.fit.influence.leave_one_out.empty:
+            return None
+        return self._furthest(self.fit.influence.leave_one_out.assign(converged=True))
+
+    def _furthest(self, rows: pd.DataFrame) -> dict[str, Any]:
         worst = rows.iloc[int(rows["shift"].abs().argmax())]
         before, after = round(worst["mean"] - worst["shift"], 2), round(worst["mean"], 2)
         matters = abs(worst["shift"]) >= 0.01
         return {
             "size": f"up to {number(abs(after - before))}" if matters else "less than 0.01",
             "matters": matters,
-            "label": worst["label"],
+            "label": shown_names(self.fit)[worst["label"]],
+            "study": worst.get("study"),
             "measure": worst["measure"],
             "before": number(before),
             "after": number(after),
@@ -66,8 +85,9 @@ class Checks:
     def beside(self, headings: Mapping[str, str], *measures: str) -> Columns:
         """Pooled accuracy in the analyses that `headings` names; "main" is the main fit."""
         rows = pd.concat([self.fit.accuracy.assign(analysis="main"), self.fit.companions])
-        labels = self.fit.tests["label"]
-        columns: dict[str, Any] = {"Test": labels}
+        cells = cells_of(self.fit).query("featured")
+        labels = cells["label"]
+        columns: dict[str, Any] = {"Test": cells["name"]}
         for measure in measures:
             for analysis, heading in headings.items():
                 own = of_measure(rows[rows["analysis"] == analysis], measure)
@@ -100,12 +120,44 @@ class Checks:
 
     def variance(self) -> Columns:
         rows = self.fit.variance
+        names = dict(zip(self.fit.diagnostics["parameter"], parameter_names(self.fit), strict=True))
         return {
-            "Component": parameter_names(self.fit)[-len(rows) :],
+            "Component": rows["parameter"].map(names),
             "Mean (95% CrI)": intervals(rows),
             "Posterior SD": rows["sd"].map(number),
             "Identified by the design": rows["identified"].map({True: "Yes", False: "No"}),
         }
+
+    def misfits(self) -> Columns:
+        assert self.fit.check
+        rows = self.fit.check.tests.query("misfit")
+        patterns = {"level": "To one side", "trend": "A trend along the thresholds"}
+        return {
+            "Test": rows["test"],
+            "Measure": rows["measure"].str.capitalize(),
+            "Residuals": rows["pattern"].map(patterns),
+            "Size": rows["size"].map(number),
+            "p": rows["p_value"].map(p_value),
+        }
+
+    def slopes(self) -> Columns:
+        assert self.fit.regression
+        rows = self.fit.regression.slopes
+        first = of_measure(rows, "sensitivity")
+        tests = self.fit.regression.tests.set_index("covariate")["p_value"].map(p_value)
+        return {
+            "Covariate": first["covariate"],
+            "Change": first["level"].fillna("One unit more"),
+            **_odds_ratios(rows),
+            "p, both together": first["covariate"]
+            .map(tests)
+            .mask(first["covariate"].duplicated(), ""),
+        }
+
+    def design_shifts(self) -> Columns:
+        assert self.fit.design_test
+        rows = self.fit.design_test.shifts
+        return {"Test": of_measure(rows, "sensitivity")["test"], **_odds_ratios(rows)}
 
     def convergence(self) -> Columns:
         fits = self.fit.fits

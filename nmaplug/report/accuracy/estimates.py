@@ -17,12 +17,15 @@ from nmaplug.core.numbers import (
 )
 from nmaplug.dta import AccuracyFit
 from nmaplug.dta.parts import MEASURES
-from nmaplug.plots.accuracy import proportions
+from nmaplug.plots.accuracy import cells_of, curved_tests, proportions, shown_names
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
 
 MOST_FEATURED = 10
 """Tables that multiply the tests by other tests, or by prevalences, show about this many."""
+
+
+RESULTS = {"tp": "Cases found", "fn": "Cases missed", "fp": "False alarms", "tn": "Rightly cleared"}
 
 
 def of_measure(table: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -43,9 +46,25 @@ class Estimates:
     fit: AccuracyFit
 
     @cached_property
+    def names(self) -> dict[str, str]:
+        """What to call each label, so that an extrapolation is marked."""
+        return shown_names(self.fit)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The featured ones, by label. A curve draws on all the `studies` of its test."""
+        cells = cells_of(self.fit).query("featured").set_index("label", drop=False)
+        of_test = cells["test"].map(self.fit.observed.groupby("test")["study"].nunique())
+        on_curve = cells["test"].isin(curved_tests(self.fit))
+        return cells.assign(studies=cells["studies"].mask(on_curve, of_test))
+
+    def _of_cells(self, table: pd.DataFrame, measure: str) -> pd.DataFrame:
+        return of_measure(table[table["label"].isin(self.fit.featured)], measure)
+
+    @cached_property
     def featured(self) -> list[str]:
         """The most studied labels, with at least one of each test, and the best by Youden."""
-        tests = self.fit.tests
+        tests = self.cells
         busiest = tests.sort_values("studies", ascending=False, kind="stable")
         chosen = {*busiest.drop_duplicates("test")["label"][:MOST_FEATURED]}
         chosen.add(self.leader("youden")["label"])
@@ -55,11 +74,16 @@ class Estimates:
 
     @property
     def is_abridged(self) -> bool:
-        return len(self.featured) < len(self.fit.tests)
+        return len(self.featured) < len(self.cells)
 
     @property
     def prevalences(self) -> list[str]:
-        return [prevalence(share) for share in self.fit.settings.prevalences]
+        return [prevalence(share) for share in self.fit.per_1000["prevalence"].unique()]
+
+    @property
+    def middle_prevalence(self) -> float:
+        shares = self.fit.per_1000["prevalence"].unique()
+        return float(shares[(len(shares) - 1) // 2])
 
     def leader(self, measure: str) -> dict[str, Any]:
         """The label that is most likely to be best, and what the first page says of it."""
@@ -68,25 +92,25 @@ class Estimates:
         own = self.fit.accuracy[self.fit.accuracy["label"] == best["label"]]
         return {
             "label": best["label"],
+            "name": self.names[best["label"]],
             "probability": chance(best["p_best"]),
             "contenders": int((ranks["lower"] == 1).sum()),
-            "studies": self.fit.tests.set_index("label")["studies"][best["label"]],
+            "studies": self.cells["studies"][best["label"]],
         } | dict(zip(MEASURES, proportions(own), strict=True))
 
     def new_study(self, measure: str) -> dict[str, str]:
         """Each label's prediction interval."""
-        rows = of_measure(self.fit.predictions, measure)[["label", "mean", "lower", "upper"]]
+        rows = self._of_cells(self.fit.predictions, measure)[["label", "mean", "lower", "upper"]]
         return {
             label: span(*(number(limit, proportion_decimals(mean)) for limit in limits))
             for label, mean, *limits in rows.to_numpy()
         }
 
     def pooled(self) -> Columns:
-        tests, accuracy = self.fit.tests, self.fit.accuracy
         return {
-            "Test": tests["label"],
-            "Studies": tests["studies"],
-            **{m.capitalize(): proportions(of_measure(accuracy, m)) for m in MEASURES},
+            "Test": self.cells["name"],
+            "Studies": self.cells["studies"],
+            **{m.capitalize(): proportions(self._of_cells(self.fit.accuracy, m)) for m in MEASURES},
             **{
                 lines(m.capitalize(), "in a new study"): self.new_study(m).values()
                 for m in MEASURES
@@ -94,15 +118,15 @@ class Estimates:
         }
 
     def indices(self) -> Columns:
-        columns: dict[str, Any] = {"Test": self.fit.tests["label"]}
+        columns: dict[str, Any] = {"Test": self.cells["name"]}
         for measure, heading in (("lr_positive", "LR+"), ("lr_negative", "LR−"), ("dor", "DOR")):
-            rows = of_measure(self.fit.indices, measure)[["median", "lower", "upper"]]
+            rows = self._of_cells(self.fit.indices, measure)[["median", "lower", "upper"]]
             columns[heading] = [ratio_interval(*row) for row in rows.to_numpy()]
-        youden = of_measure(self.fit.indices, "youden")
+        youden = self._of_cells(self.fit.indices, "youden")
         return columns | {"Youden’s index": intervals(youden, centre="median")}
 
     def ranks(self) -> Columns:
-        columns: dict[str, Any] = {"Test": self.fit.tests["label"]}
+        columns: dict[str, Any] = {"Test": self.cells["name"]}
         names = {"sensitivity": "sensitivity", "specificity": "specificity", "youden": "Youden"}
         for measure, name in names.items():
             rows = of_measure(self.fit.ranks, measure)
@@ -117,12 +141,41 @@ class Estimates:
 
     def differences(self) -> Columns:
         names = of_measure(self.pairs, "sensitivity")
-        columns: dict[str, Any] = {"Test A": names["label1"], "Test B": names["label2"]}
+        columns: dict[str, Any] = self._sides(names)
         for measure, adjective in zip(MEASURES, ("sensitive", "specific"), strict=True):
             rows = of_measure(self.pairs, measure)
             columns[f"{measure.capitalize()}, A minus B"] = intervals(rows)
             columns[f"P(A more {adjective})"] = rows["p_higher"].map(chance)
         return columns
+
+    def _sides(self, rows: pd.DataFrame) -> dict[str, Any]:
+        return {"Test A": rows["label1"].map(self.names), "Test B": rows["label2"].map(self.names)}
+
+    @cached_property
+    def ratios(self) -> pd.DataFrame:
+        """No rows unless different tests are compared."""
+        pairs = self.pairs[:0] if self.fit.relative is None else self.fit.relative
+        return pairs[pairs["label1"].isin(self.featured) & pairs["label2"].isin(self.featured)]
+
+    def relative(self) -> Columns:
+        columns = self._sides(of_measure(self.ratios, "sensitivity"))
+        for measure in MEASURES:
+            rows = of_measure(self.ratios, measure)[["median", "lower", "upper"]]
+            columns[f"Relative {measure}"] = [ratio_interval(*row) for row in rows.to_numpy()]
+        return columns
+
+    def findings(self) -> Columns:
+        """The table of the first page."""
+        cells, accuracy, counts = (
+            rows[rows["label"].isin(self.featured)]
+            for rows in (self.cells, self.fit.accuracy, self.fit.per_1000)
+        )
+        counts = counts[counts["prevalence"] == self.middle_prevalence]
+        texts = {m.capitalize(): proportions(of_measure(accuracy, m)) for m in MEASURES}
+        texts |= {name: intervals(of_measure(counts, m), 0) for m, name in RESULTS.items()}
+        return {"Test": cells["name"]} | {
+            name: [lines(*text.split(" ", 1)) for text in own] for name, own in texts.items()
+        }
 
     def in_population(self, headings: dict[str, str], digits: int) -> Columns:
         """Columns of `per_1000`, by prevalence."""
@@ -130,22 +183,26 @@ class Estimates:
         names = of_measure(table, "tp")
         return {
             "Prevalence": names["prevalence"].map(prevalence),
-            "Test": names["label"],
+            "Test": names["label"].map(self.names),
         } | {heading: intervals(of_measure(table, m), digits) for m, heading in headings.items()}
 
     @cached_property
     def winners(self) -> pd.DataFrame:
-        return self.fit.net_benefit[self.fit.net_benefit["best"]]
+        return self._benefits[self._benefits["best"]]
+
+    @cached_property
+    def _benefits(self) -> pd.DataFrame:
+        rows = self.fit.net_benefit
+        return rows.assign(label=[self.names.get(label, label) for label in rows["label"]])
 
     def middle_choices(self) -> tuple[str, list[tuple[Any, list[float]]]]:
         """The middle prevalence, and each choice that is best there with its weights."""
-        prevalences = self.fit.settings.prevalences
-        middle = prevalences[(len(prevalences) - 1) // 2]
+        middle = self.middle_prevalence
         choices = self.winners[self.winners["prevalence"] == middle].groupby("label", sort=False)
         return prevalence(middle), [(own.iloc[0], list(own["miss_weight"])) for _, own in choices]
 
     def net_benefit(self) -> Columns:
-        rest = self.fit.net_benefit[~self.fit.net_benefit["best"]]
+        rest = self._benefits[~self._benefits["best"]]
         second = rest.loc[rest.groupby(["prevalence", "miss_weight"])["mean"].idxmax()]
         benefits = zip(intervals(self.winners, digits=1), self.winners["strategy"], strict=True)
         return {

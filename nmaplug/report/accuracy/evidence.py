@@ -1,16 +1,29 @@
 """Tables and facts about the studies."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
 
-from nmaplug.core.numbers import brief, count
+from nmaplug.core.numbers import MISSING, brief, count, span
 from nmaplug.dta import AccuracyFit
-from nmaplug.plots.accuracy import names_of_tests
+from nmaplug.dta.quality import ASPECTS, DOMAINS
+from nmaplug.plots.accuracy import curved_tests, names_of_tests
+from nmaplug.plots.paired_forest import forest_cells
+from nmaplug.readers.names import name_key
 from nmaplug.report.tables import Columns
 
 COVARIATES_A_TABLE = 4
+_ASPECT, _DOMAIN = ("|".join(patterns.values()) for patterns in (ASPECTS, DOMAINS))
+QUADAS_COLUMN = re.compile(f"(quadas2?)?(({_ASPECT})({_DOMAIN})|({_DOMAIN})({_ASPECT}))")
 WORDS = {"<": "below", "<=": "at or below", ">": "above", ">=": "at or above"}
+
+
+def _range_of(thresholds: "pd.Series[float]") -> str:
+    if thresholds.isna().all():
+        return MISSING
+    low, high = brief(thresholds.min(), 6), brief(thresholds.max(), 6)
+    return low if low == high else span(low, high)
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,42 @@ class StudyTables:
         return len(self.fit.tests) > len(self.tests)
 
     @property
+    def curved(self) -> list[str]:
+        return curved_tests(self.fit)
+
+    @property
+    def thresholds(self) -> "pd.Series[int]":
+        """How many the studies report, by test."""
+        return self.fit.observed.groupby("test")["threshold"].nunique()
+
+    @property
+    def pooled_over_thresholds(self) -> list[str]:
+        rows = self.fit.observed
+        return list(
+            rows["test"][rows.groupby("label")["threshold"].transform("nunique") > 1].unique()
+        )
+
+    @property
+    def tables_in_forest(self) -> int:
+        return int(forest_cells(self.fit)["studies"].sum())
+
+    @property
+    def high_risk_studies(self) -> int:
+        """Those with a high risk of bias in some domain, of those that were judged."""
+        return self._risks.query("judgement == 'high'")["study"].nunique()
+
+    @property
+    def judged_studies(self) -> int:
+        return self._risks["study"].nunique() if self.fit.quality else 0
+
+    @property
+    def _risks(self) -> pd.DataFrame:
+        assert self.fit.quality
+        return self.fit.quality.judgements.query("aspect == 'risk of bias'").dropna(
+            subset="judgement"
+        )
+
+    @property
     def people(self) -> pd.DataFrame:
         """By study, the largest groups in any of its tables."""
         rows = self.fit.observed
@@ -57,16 +106,30 @@ class StudyTables:
         }
         if len(self.tests) == 1:
             del headings["comparative_studies"]
-        tests = self.fit.tests
+        tests = self._by_curve() if self.curved else self.fit.tests
         return {"Test": tests["label"]} | {h: tests[c].map(count) for c, h in headings.items()}
+
+    def _by_curve(self) -> pd.DataFrame:
+        """As `fit.tests`, with a row for each test and the largest groups of each study."""
+        rows = self.fit.observed
+        rows = rows.assign(
+            with_condition=rows["tp"] + rows["fn"], without_condition=rows["tn"] + rows["fp"]
+        )
+        rows["comparative_studies"] = rows.groupby("study")["test"].transform("nunique") > 1
+        columns = ["studies", "comparative_studies", "with_condition", "without_condition"]
+        by_study = rows.assign(studies=1).groupby(["test", "study"])[columns].max()
+        return by_study.groupby("test").sum().rename_axis("label").reset_index()
 
     def by_study(self) -> Columns:
         people = self.people.sort_index(key=lambda studies: studies.str.casefold())
         rows = self.fit.observed.groupby("study")
         tests = rows["test"].unique().map(", ".join)[people.index]
+        has_ranges = len(self.tests) == 1 and self.thresholds.max() > 1
+        ranges = rows["threshold"].agg(_range_of)
         return {
             "Study": people.index,
             **({"Tests": tests} if len(self.tests) > 1 else {}),
+            **({"Thresholds": ranges[people.index]} if has_ranges else {}),
             "2×2 tables": rows.size()[people.index].map(count),
             "With the condition": people["cases"].map(count),
             "Without the condition": people["others"].map(count),
@@ -79,6 +142,7 @@ class StudyTables:
         cells = {
             str(name): values.map(brief) if pd.api.types.is_float_dtype(values) else values
             for name, values in table.items()
+            if not (self.fit.quality and QUADAS_COLUMN.fullmatch(name_key(str(name))))
         }
         names = list(cells)
         return [
