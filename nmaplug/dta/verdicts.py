@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
 import pandas as pd
 
 from nmaplug.dta.cautions import NOTABLE_SHIFT
@@ -72,6 +73,16 @@ class AccuracyVerdicts:
         if self.fit.check.tests.empty:
             return Agreement.TOO_FEW_STUDIES
         return Agreement.PASSED if self.fit.check.is_passed else Agreement.MISFIT
+
+    @property
+    def tests_without_best_threshold(self) -> list[str]:
+        """Those whose interval for it covers every threshold that the studies report."""
+        if self.fit.curves is None:
+            return []
+        best = self.fit.curves.best_thresholds.set_index("test")
+        ends = self.fit.curves.lines.groupby("test")["threshold"].agg(["min", "max"])
+        is_whole = np.isclose(best[["lower", "upper"]], ends.loc[best.index], atol=0).all(axis=1)
+        return list(best.index[is_whole])
 
     @property
     def covariates(self) -> dict[str, Signal]:

@@ -1,6 +1,7 @@
 """Sensitivity and specificity against the threshold."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ from nmaplug.plots.fonts import wrap
 
 TESTS_A_PAGE = 3
 LOG_SCALE_FROM = 10
-"""The ratio of the highest threshold to the lowest."""
+"""The ratio of the highest threshold to the lowest, if most lie towards the lowest."""
 LEFT, GAP, UNDER, KEY = 0.5, 0.55, 0.45, 0.55
 
 
@@ -56,7 +57,7 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
     titles = [wrap(test, style.WIDTH - LEFT - 0.2, 8.5, bold=True) for test in tests]
     width, height = (style.WIDTH - LEFT - GAP - 0.2) / 2, 2.3 if len(tests) == 1 else 1.6
     step = height + UNDER + 0.14 + 0.14 * max(title.count("\n") + 1 for title in titles)
-    figure, keys = figure_of(fit, style.WIDTH, KEY + len(tests) * step, alt), {}
+    figure, keys = figure_of(fit, style.WIDTH, KEY + len(tests) * step, alt), dict[str, Artist]()
     for row, (test, title) in enumerate(zip(tests, titles, strict=True)):
         bottom = KEY + UNDER + (len(tests) - 1 - row) * step
         for column, measure in enumerate(MEASURES):
@@ -114,7 +115,7 @@ def _studies(axes: Axes, tables: pd.DataFrame, measure: str) -> Artist:
     tables = tables.dropna(subset=measure)
     paths = [own[["threshold", measure]].to_numpy() for _, own in tables.groupby("study")]
     opacity, is_crowded = min(1.0, 6 / max(len(paths), 1) ** 0.5), len(tables) > 1000
-    look = {"alpha": opacity, "zorder": 2, "rasterized": is_crowded}
+    look: dict[str, Any] = {"alpha": opacity, "zorder": 2, "rasterized": is_crowded}
     axes.add_collection(LineCollection(paths, color=STUDY_GREY, lw=0.45, **look))
     size = 1.2 if is_crowded else 2.2 if len(tables) > 60 else 3.2
     return axes.plot(
@@ -124,7 +125,7 @@ def _studies(axes: Axes, tables: pd.DataFrame, measure: str) -> Artist:
 
 def _threshold_axis(axes: Axes, thresholds: "pd.Series[float]") -> None:
     low, high = thresholds.min(), thresholds.max()
-    is_log = low > 0 and high / low >= LOG_SCALE_FROM
+    is_log = low > 0 and high / low >= LOG_SCALE_FROM and thresholds.median() < 0.4 * high
     if is_log:
         axes.set_xscale("log")
         axes.minorticks_off()

@@ -13,6 +13,7 @@ from nmaplug.core.errors import InputError, listing
 from nmaplug.dta import AccuracyFit
 from nmaplug.plots import style
 from nmaplug.plots.accuracy import STUDY_GREY, head_to_head, panels, require_fit
+from nmaplug.plots.fonts import text_width
 from nmaplug.plots.roc import AXIS_LABELS, roc_space, study_points
 
 MOST_PAIRS = 6
@@ -64,5 +65,7 @@ def _draw(fit: AccuracyFit, pairs: Sequence[tuple[str, str]]) -> Figure:
         for side, look in enumerate(looks):
             axes.plot(*ends[:, side].T, ms=3.8 if len(ends) <= 30 else 2.2, **look)
     keys, names = [Line2D([], [], **look) for look in looks], ["First test", "Second test"]
+    if len(pairs) == 1 and max(text_width(test, 7.5) for test in pairs[0]) < 1.3:
+        names = list(pairs[0])
     style.legend(figure, keys, names, loc="lower center", ncols=2, fontsize=7.5, borderaxespad=0.1)
     return figure

@@ -111,7 +111,7 @@ def _plot(axes: Axes, whole: pd.DataFrame, y: "pd.Series[float]") -> None:
     margin = 0.05 * (high - low)
     steps = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high)
     ticks = [round(tick, 12) for tick in steps if low - margin <= tick <= high + margin]
-    ticks = ticks[:: 2 if len(ticks) > 3 and high - low < 0.3 else 1]
+    ticks = ticks[:: 2 if len(ticks) > 3 and high - low < 0.2 else 1]
     axes.set_xticks(ticks, [brief(tick) for tick in ticks], size=SIZE)
     axes.set_xlim(low - margin, high + margin)
     axes.spines["left"].set_visible(False)

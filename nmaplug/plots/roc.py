@@ -127,8 +127,10 @@ def _together(fit: AccuracyFit) -> Figure:
     roc_space(axes)
     studies = study_points(fit)
     for kind, label in enumerate(pooled["label"]):
-        own, look = studies[studies["label"] == label], {"marker": style.MARKERS[kind], "lw": 0}
-        axes.scatter(own["x"], own["y"], 9, color=style.COLOURS[kind], alpha=0.4, **look)
+        own, marker = studies[studies["label"] == label], style.MARKERS[kind]
+        axes.scatter(
+            own["x"], own["y"], 9, color=style.COLOURS[kind], alpha=0.4, marker=marker, lw=0
+        )
     lines.append(Line2D([], [], marker="o", color=STUDY_GREY, ms=3, mew=0, ls=""))
     points = draw_estimates(axes, fit, pooled)
     style.legend(axes, points + lines, names, loc="upper left", bbox_to_anchor=(1.01, 1))

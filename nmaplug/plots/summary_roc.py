@@ -63,10 +63,10 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
         )
         opacity = min(1.0, 7 / max(len(own), 1) ** 0.5)
         join_thresholds(axes, own, lw=0.4, alpha=opacity)
-        largest = (90 if len(tests) <= 2 else 36) * opacity**2
+        largest = (90 if len(tests) <= 2 else 36 if len(tests) <= 6 else 16) * opacity**2
         sizes = (largest * people / people.max()).clip(lower=2)
-        look = {"fc": "none", "ec": style.GREY, "lw": 0.5, "alpha": max(opacity, 0.3)}
-        axes.scatter(own["x"], own["y"], sizes, rasterized=len(own) > 1000, **look)
+        circles = axes.scatter(own["x"], own["y"], sizes, fc="none", ec=style.GREY, lw=0.5)
+        circles.set(alpha=max(opacity, 0.3), rasterized=len(own) > 1000)
 
         shown = cells.nlargest(REGIONS_A_PANEL, "studies").sort_index()
         points = draw_estimates(axes, fit, shown)

@@ -64,13 +64,21 @@ class Estimates:
     @cached_property
     def featured(self) -> list[str]:
         """The most studied labels, with at least one of each test, and the best by Youden."""
-        tests = self.cells
+        tests = cells_of(self.fit).query("featured")
         busiest = tests.sort_values("studies", ascending=False, kind="stable")
         chosen = {*busiest.drop_duplicates("test")["label"][:MOST_FEATURED]}
         chosen.add(self.leader("youden")["label"])
         others = [label for label in busiest["label"] if label not in chosen]
         chosen.update(others[: max(MOST_FEATURED - len(chosen), 0)])
         return [label for label in tests["label"] if label in chosen]
+
+    @property
+    def most_reported(self) -> str:
+        """A featured label, which is an extrapolation only if all are."""
+        cells = cells_of(self.fit).query("featured")
+        return str(
+            cells.sort_values(["extrapolated", "studies"], ascending=[True, False])["label"].iloc[0]
+        )
 
     @property
     def is_abridged(self) -> bool:

@@ -10,6 +10,7 @@ from nmaplug.dta import AccuracyFit
 from nmaplug.dta.quality import ASPECTS, DOMAINS
 from nmaplug.plots.accuracy import curved_tests, names_of_tests
 from nmaplug.plots.paired_forest import forest_cells
+from nmaplug.plots.quadas_lights import light_rows
 from nmaplug.readers.names import name_key
 from nmaplug.report.tables import Columns
 
@@ -66,6 +67,10 @@ class StudyTables:
     @property
     def tables_in_forest(self) -> int:
         return int(forest_cells(self.fit)["studies"].sum())
+
+    @property
+    def rows_of_judgements(self) -> int:
+        return len(light_rows(self.fit))
 
     @property
     def high_risk_studies(self) -> int:

@@ -86,11 +86,13 @@ class Parameters:
         tests = [test for test in self.areas if test not in curved_tests(self.fit)]
         if not (tests and self.fit.summary_roc):
             return []
-        parameters = self.fit.summary_roc.parameters.set_index(["test", "parameter"])
+        parameters = self.fit.summary_roc.parameters.set_index("parameter")
         studies = self.fit.observed.groupby("test")["study"].nunique()
 
         def column(test: str) -> list[str]:
-            rows = parameters.loc[[(test, name) for name in REVMAN], ["median", "lower", "upper"]]
+            rows = parameters[parameters["test"] == test].loc[
+                list(REVMAN), ["median", "lower", "upper"]
+            ]
             texts = (
                 number(value, 4) + ("" if pd.isna(low) else f" ({span(number(low), number(high))})")
                 for value, low, high in rows.to_numpy()
