@@ -43,21 +43,7 @@ analyse <- function(verb, x, options, dir) {
   defaults <- options_file(defaults_of(x, options), file.path(scratch, "defaults.json"))
   keep <- if (!is_path(x)) "--keep-input"
   run(c(verb, input, keep, "--output", path.expand(dir), "--defaults-file", defaults), options)
-  result <- read_result(dir)
-  warn_if_unconverged(result)
-  result
-}
-
-warn_if_unconverged <- function(result, place = NULL) {
-  manifest <- attr(result, "manifest")
-  if (isFALSE(manifest$result[["converged"]])) {
-    note <- Find(function(note) startsWith(note$text, UNCONVERGED), manifest$notes)
-    caution(paste0(place, note$text %||% UNCONVERGED))
-  }
-  for (outcome in names(result[["results"]])) {
-    analyses <- result[["results"]][[outcome]]
-    Map(warn_if_unconverged, analyses, paste0(outcome, ", ", names(analyses), ": "))
-  }
+  read_result(dir)
 }
 
 is_path <- function(x) is.character(x) && length(x) == 1 && !is.na(x) && nzchar(x)

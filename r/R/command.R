@@ -19,9 +19,6 @@ refuse <- function(message) fail(message, "nmaplug_input_error")
 
 caution <- function(message) warning(warningCondition(message, class = "nmaplug_warning"))
 
-# How the command's warning begins. `warn_if_unconverged()` gives it, with the analysis's name.
-UNCONVERGED <- "Sampling did not converge"
-
 is_progress <- function(lines) grepl("^\\[[0-9]+/[0-9]+\\] ", lines)
 
 # Returns the lines printed. A status of 1 with no error means "finished, but unconverged".
@@ -37,7 +34,7 @@ run <- function(arguments, options) {
   )
   lines <- Filter(Negate(is_progress), strsplit(done$stderr, "\r?\n")[[1]])
   warnings <- sub("^Warning: ", "", grep("^Warning: ", lines, value = TRUE))
-  for (text in warnings[!startsWith(warnings, UNCONVERGED)]) caution(text)
+  for (text in warnings) caution(text)
   printed <- strsplit(done$stdout, "\r?\n")[[1]]
   error <- grep("^(Error: |Traceback |Aborted!)", lines)[1]
   is_unconverged <- done$status %in% 1 && is.na(error) && any(startsWith(printed, "Result: "))

@@ -50,18 +50,6 @@ wrapped <- function(text) {
   c(lines[seq_len(room - 1)], "... The warning names them all.")
 }
 
-plot.nmaplug_accuracy <- function(x, ...) {
-  converged <- attr(x, "manifest")$result$converged
-  with_labels(x$accuracy$label, panels = 2, {
-    for (measure in c("sensitivity", "specificity")) {
-      rows <- x$accuracy[x$accuracy$measure == measure, ]
-      title <- paste0("Pooled ", measure, " (95% CrI)", if (!converged) ", NOT CONVERGED")
-      intervals(rows$label, rows$mean, rows$lower, rows$upper, title, ...)
-    }
-  })
-  invisible(x)
-}
-
 # Draw with a left margin that is wide enough for the labels.
 with_labels <- function(labels, panels, drawing) {
   room <- max(graphics::strwidth(labels, "inches")) + 0.35

@@ -14,14 +14,6 @@ summary.nmaplug_ranking <- function(object, ...) {
   summarised(object, c(list(hierarchy = hierarchy_table(object)), network_tables(object)), verdict)
 }
 
-summary.nmaplug_accuracy <- function(object, ...) {
-  columns <- c("label", "measure", "median", "lower", "upper")
-  summarised(object, list(
-    accuracy = titled(accuracy_table(object), "Pooled sensitivity and specificity: mean and 95% CrI"),
-    indices = titled(object$indices[columns], "Likelihood ratios, diagnostic odds ratio and Youden's index: 95% CrI")
-  ))
-}
-
 summary.nmaplug_review <- function(object, ...) {
   held <- object$analyses[is.na(object$analyses$obstacle), c("outcome", "analysis")]
   results <- Map(function(outcome, analysis) object$results[[outcome]][[analysis]], held$outcome, held$analysis)
@@ -39,7 +31,7 @@ summary.nmaplug_review <- function(object, ...) {
   })
   hierarchies <- stacked("nmaplug_ranking", function(x) x$abilities[c("treatment", "rank", "share")])
   reversals <- Map(function(x, outcome, analysis) {
-    text <- attr(x, "manifest")$result[["reversal"]] %||% ""
+    text <- attr(x, "manifest")$result[["reversal"]] %||% unreliable(x)
     if (nzchar(text)) paste0(outcome, ", ", analysis, ": ", text)
   }, results, held$outcome, held$analysis)
   summarised(object, list(
@@ -118,12 +110,4 @@ hierarchy_table <- function(x) {
     rows, "Shares of ability (", percent(ability_level(x)), " CI), from ", attr(x, "manifest")$settings$evidence,
     " evidence", if (!is.null(ranks)) paste0(", with ", percent(model_of(x)$level), " rank intervals")
   )
-}
-
-accuracy_table <- function(x) {
-  sides <- lapply(c("sensitivity", "specificity"), function(measure) {
-    rows <- x$accuracy[x$accuracy$measure == measure, c("mean", "lower", "upper")]
-    structure(rows, names = paste0(measure, c("", "_lower", "_upper")))
-  })
-  data.frame(label = x$accuracy$label[x$accuracy$measure == "sensitivity"], sides, row.names = NULL)
 }

@@ -27,13 +27,15 @@ confidence level. A table that does not apply is left out.
 \item{...}{For \code{print}, passed on to \code{\link{print.data.frame}}.}
 }
 \value{
-A list of data frames. Its attribute \code{notes} holds any leader or reversal, and the cautions and
+A list of data frames. Its attribute \code{notes} holds any leader, reversal or misfit, and the cautions and
 exclusions.
 \describe{
 \item{A network}{\code{effects}, with P-scores; \code{heterogeneity}, \code{inconsistency} and
 \code{small_studies}; and for a regression, \code{regression} and \code{effects_at}.}
 \item{A ranking}{Those, and \code{hierarchy}.}
-\item{A diagnostic fit}{\code{accuracy} and \code{indices}.}
+\item{A diagnostic fit}{\code{accuracy} and \code{indices}, along a curve only at the thresholds of
+\code{at} or at three typical ones; \code{heterogeneity}, \code{best_thresholds}, \code{auc},
+\code{relative}, \code{per_1000}, \code{regression}, \code{regression_tests} and \code{deeks}.}
 \item{A review}{\code{analyses}, \code{effects}, \code{hierarchies} and \code{accuracy}.}
 }
 }
