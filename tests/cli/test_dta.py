@@ -45,6 +45,7 @@ def test_the_command_gives_what_python_gives(tmp_path):
         {"positive": "below", "prior": "published", "variant": "rho-by-test", "seed": 5},
         {"positive": {"MMSE": "at-or-below"}, "constrained": False, "prevalence": 0.01},
         {"positive": "below", "prior": nm.Priors(-0.5, 4, 3), "miss_weight": [3, 0.5]},
+        {"positive": "below", "model": "curve", "at": ["MMSE=26", "MoCA=24.5"]},
     ],
 )
 def test_the_appendix_command_repeats_the_analysis(options, tmp_path, monkeypatch):
@@ -80,3 +81,10 @@ def test_mistakes_exit_with_2(options, message):
     done = run("dta", MMSE_MOCA, *options.split())
     assert done.exit_code == 2
     assert message in done.stderr
+
+
+def test_a_misfit_is_a_warning(tmp_path):
+    examples.own_cutoffs().to_csv(path := tmp_path / "own.csv", index=False)
+    options = "--positive above --prior published --draws 500"
+    done = run("dta", path, *options.split(), "--no-companions")
+    assert "Warning: The model does not fit the tables of M" in done.stderr
