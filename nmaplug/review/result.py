@@ -23,7 +23,9 @@ EFFECTS = dict.fromkeys(["treatment1", "treatment2"], "str")
 EFFECTS |= dict.fromkeys(["effect", "se", "lower", "upper"], "float64")
 ACCURACY = {"test": "str", "threshold": "float64", "measure": "str"}
 ACCURACY |= dict.fromkeys(["mean", "median", "lower", "upper"], "float64")
-ACCURACY |= {"label": "str", "converged": "bool", "extrapolated": "bool", "misfit": "bool"}
+ACCURACY |= {"label": "str", "converged": "bool"}
+FLAGS = dict.fromkeys(["extrapolated", "misfit"], "bool")
+"""Of `accuracy`, in a review that has a diagnostic question."""
 ANALYSES = {
     **dict.fromkeys(["outcome", "analysis"], "str"),
     "studies": "Int64",
@@ -152,7 +154,7 @@ class Review(Result):
     def accuracy(self) -> pd.DataFrame:
         """Pooled sensitivity and specificity, in every diagnostic analysis."""
         tables = {(o, a): _flagged(r) for o, a, r in self._results() if isinstance(r, AccuracyFit)}
-        return _stacked(tables, ACCURACY)
+        return _stacked(tables, ACCURACY | FLAGS if tables else ACCURACY)
 
     @cached_property
     def analyses(self) -> pd.DataFrame:
