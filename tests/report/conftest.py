@@ -48,7 +48,7 @@ def text_of(tmp_path, monkeypatch):
         )
         for result in results:
             saved = nm.save(result, tmp_path / "saved")
-            for name in re.findall(r"tables/\w+\.csv", as_shown(source)):
+            for name in re.findall(r"[\w/-]*tables/\w+\.csv", as_shown(source)):
                 assert (saved / name).is_file()
         return " ".join(as_shown(source).split())
 
