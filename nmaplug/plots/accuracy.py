@@ -23,7 +23,12 @@ BANNER = 0.22
 
 PANELS_A_PAGE = 12
 LEVELS = {"study": "between studies", "study_test": "between tests", "table": "between tables"}
-ROLES = {"spread": "Spread of thresholds", "slope": "Slope", "sd_slope": "SD of log slopes"}
+ROLES = {
+    "shape": "Shape of the curve",
+    "spread": "Spread of thresholds",
+    "slope": "Slope",
+    "sd_slope": "SD of log slopes",
+}
 MOST_NODES = 30
 EXTRAPOLATED = " (extrapolated)"
 STUDY_GREY = "#9aa5b1"
@@ -136,7 +141,6 @@ def parameter_names(fit: AccuracyFit) -> list[str]:
         names[parameter] = f"{name}, {test}" if test else name
     for test in ["", *names_of_tests(fit)]:
         key, end = (f"[{test}]", f", {test}") if test else ("", "")
-        names[f"shape{key}"] = f"Shape of the curve{end}"
         for role, name in ROLES.items():
             names |= {f"{role}_{m}{key}": f"{name}, {m}{end}" for m in MEASURES}
     return [names[parameter] for parameter in fit.diagnostics["parameter"]]

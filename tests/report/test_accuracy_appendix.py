@@ -147,7 +147,7 @@ def test_the_first_page_and_methods_follow_the_fit(source):
     assert "MoCA<22 is the most likely to be best, with a sensitivity of 0.82" in text
     assert "because no test has more than three thresholds" in text
     assert "with an expected range of 4 whatever their number" in text
-    assert "half-t with 4 degrees of freedom and scale 0.866" in text
+    assert "half-t with 10 degrees of freedom and scale 0.866" in text
     assert "A correlation was uniform from −1 to 1" in text
     assert "Case-control studies distort them" in text
     for words in ("onverged:", "does not fit", "et benefit", "Which to use"):

@@ -5,6 +5,7 @@ from nmaplug.dta.cautions import NOTABLE_SHIFT
 from nmaplug.dta.companions import WIDER
 from nmaplug.dta.convergence import MAX_RHAT, MIN_ESS
 from nmaplug.dta.design import MOST_PLAIN_THRESHOLDS
+from nmaplug.dta.sampler.model import STUDENT_DF
 from nmaplug.dta.verdicts import DEEKS_ALPHA, NOTABLE_DIC, AccuracyVerdicts
 from nmaplug.plots.accuracy import joins_thresholds, warning_of
 from nmaplug.plots.accuracy_curves import accuracy_curve_pages
@@ -62,6 +63,7 @@ def context(fit: AccuracyFit) -> dict[str, object]:
         "unreliable": warning_of(fit),
         "command": command_for(fit),
         "priors": priors,
+        "student_df": STUDENT_DF,
         "checking": checking,
         "results_of_testing": RESULTS,
         "wider": WIDER,

@@ -68,7 +68,7 @@ class Parameters:
     def linear_curves(self) -> list[str]:
         """The tests whose thresholds are not transformed, as one is 0 or less."""
         known = set(self.fit.diagnostics["parameter"])
-        return [test for test in curved_tests(self.fit) if f"shape[{test}]" not in known]
+        return [t for t in curved_tests(self.fit) if f"shape_sensitivity[{t}]" not in known]
 
     def best(self) -> Columns:
         rows = pd.DataFrame(self.best_thresholds)
