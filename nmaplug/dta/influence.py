@@ -15,7 +15,7 @@ from nmaplug.dta.posterior import Posterior
 from nmaplug.dta.sampling import Plan, Run, sample
 from nmaplug.dta.summaries import accuracy_table
 
-DRAWS = 1000
+LEAST_DRAWS, BATCHES = 1000, 40
 FEWEST_STUDIES, MOST_STUDIES = 3, 2000
 MOST_ESTIMATES = 50_000
 """Studies × labels."""
@@ -29,12 +29,11 @@ def leave_one_out(main: Run, plan: Plan) -> Influence | None:
     studies = design.counts["study"].unique()
     if not FEWEST_STUDIES <= len(studies) <= min(MOST_STUDIES, MOST_ESTIMATES / len(cells)):
         return None
-    raw = np.vstack(
-        list(main.chains.draw(DRAWS, max(1, main.thin // 2), "Leaving out each study", True))
-    )
+    draws, thin = max(LEAST_DRAWS, plan.draws), max(1, main.thin // 2)
+    raw = np.vstack(list(main.chains.draw(draws, thin, "Leaving out each study", True)))
     accuracy = expit(Posterior(design, raw[:, : -len(studies)]).logits(cells)).reshape(-1, len(raw))
     weights = softmax(-raw[:, -len(studies) :].T, axis=1)
-    effective = 1 / (weights**2).sum(axis=1)
+    effective = _effective_draws(accuracy, weights)
 
     whole = accuracy_table(cells, main.posterior.logits(cells))
     table = whole[["test", "threshold", "label", "measure"]].iloc[
@@ -67,6 +66,20 @@ def leave_one_out(main: Run, plan: Plan) -> Influence | None:
     table = table.reset_index()
     table["shift"] = table["mean"] - np.tile(whole["mean"], len(studies))
     return Influence(table[_has_other_studies(table, main)].reset_index(drop=True))
+
+
+def _effective_draws(draws: Floats, weights: Floats) -> Floats:
+    """For each row of weights, the least among the estimates, by batch means of the weighted draws.
+
+    A chain that lingers on a heavy draw has fewer than its weights alone would suggest.
+    """
+    means = weights @ draws.T
+    errors = np.zeros_like(means)
+    for batch in np.array_split(np.arange(draws.shape[1]), BATCHES):
+        own = weights[:, batch]
+        errors += (own @ draws[:, batch].T - own.sum(axis=1)[:, None] * means) ** 2
+    by_batches = ((weights @ draws.T**2 - means**2) / errors).min(axis=1)
+    return np.asarray(np.minimum(by_batches, 1 / (weights**2).sum(axis=1)))
 
 
 def _limits(draws: Floats, weights: Floats) -> Floats:

@@ -5,6 +5,7 @@ A test at one threshold has a `label`, such as "MMSE<25". `lower` and `upper` ar
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from nmaplug.core.arrays import Floats
@@ -104,6 +105,14 @@ class ThresholdCurves(Part):
 
     lines: pd.DataFrame
     best_thresholds: pd.DataFrame
+
+    @property
+    def without_best_threshold(self) -> list[str]:
+        """The tests whose interval for it covers every threshold that the studies report."""
+        best = self.best_thresholds.set_index("test")
+        ends = self.lines.groupby("test")["threshold"].agg(["min", "max"])
+        is_whole = np.isclose(best[["lower", "upper"]], ends.loc[best.index], atol=0).all(axis=1)
+        return list(best.index[is_whole])
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,6 +76,9 @@ def heterogeneity_lines(heterogeneity: pd.DataFrame | None) -> list[str]:
 def curve_lines(curves: ThresholdCurves | None, roc: SummaryRoc | None) -> list[str]:
     lines = []
     for row in curves.best_thresholds.to_dict("records") if curves else ():
+        if curves and row["test"] in curves.without_best_threshold:
+            lines.append(f"The studies do not show which threshold of {row['test']} is best.")
+            continue
         best, lower, upper = (brief(row[name], 3) for name in ("median", "lower", "upper"))
         lines.append(
             f"Youden's index of {row['test']} is highest at {best} ({lower} to {upper}), with a "

@@ -97,6 +97,14 @@ class AccuracyFit(Result):
         return list(self.ranks["label"].unique())
 
     @property
+    def studies_behind(self) -> "pd.Series[int]":
+        """For each row of `tests`. A curve draws on all the studies of its test."""
+        names = self.tests["test"]
+        curved = self.curves.best_thresholds["test"] if self.curves else []
+        of_test = names.map(self.observed.groupby("test")["study"].nunique())
+        return self.tests["studies"].mask(names.isin(curved), of_test)
+
+    @property
     def posterior(self) -> dict[str, Floats]:
         """The draws of each parameter, with shape (chains, draws)."""
         names = self.diagnostics["parameter"]
@@ -124,9 +132,10 @@ class AccuracyFit(Result):
 
     def __str__(self) -> str:
         is_shown = self.accuracy["label"].isin(self.featured)
+        tests = self.tests.assign(studies=self.studies_behind)
         return paragraphs(
             printing.opening_lines(self.data, self.settings, self.sample, self.refits, self.check),
-            printing.accuracy_lines(self.tests, self.accuracy[is_shown], self.companions),
+            printing.accuracy_lines(tests, self.accuracy[is_shown], self.companions),
             printing.heterogeneity_lines(self.heterogeneity),
             printing.curve_lines(self.curves, self.summary_roc),
             printing.leader_lines(self.ranks)

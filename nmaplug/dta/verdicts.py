@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
 import pandas as pd
 
 from nmaplug.dta.cautions import NOTABLE_SHIFT
@@ -76,13 +75,7 @@ class AccuracyVerdicts:
 
     @property
     def tests_without_best_threshold(self) -> list[str]:
-        """Those whose interval for it covers every threshold that the studies report."""
-        if self.fit.curves is None:
-            return []
-        best = self.fit.curves.best_thresholds.set_index("test")
-        ends = self.fit.curves.lines.groupby("test")["threshold"].agg(["min", "max"])
-        is_whole = np.isclose(best[["lower", "upper"]], ends.loc[best.index], atol=0).all(axis=1)
-        return list(best.index[is_whole])
+        return self.fit.curves.without_best_threshold if self.fit.curves else []
 
     @property
     def covariates(self) -> dict[str, Signal]:

@@ -87,7 +87,7 @@ def test_leaving_out_a_study_equals_excluding_it(name, refits, monkeypatch):
         .tables(np.random.default_rng(2))
         .query("study < 'S008' and not threshold > 20")
     )
-    options = {"positive": "above", "draws": 1500}
+    options = {"positive": "above", "draws": 4000}
     table = nm.fit_dta(nm.read_accuracy(counts), **options).influence.leave_one_out
     sound = table[table["effective_draws"] > 400]
     worst = sound["study"][sound["shift"].abs().idxmax()]

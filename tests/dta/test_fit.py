@@ -80,6 +80,7 @@ def test_a_large_review_is_reached_from_far_away_within_warm_up(seed):
 
 
 def test_ctrl_c_stops_the_chains_in_the_middle_of_warm_up(monkeypatch):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     monkeypatch.setattr(Chain, "warm_up", lambda chain: chain.draw(1, 10**10))  # a day's work
     chains = sampling.Chains(design_of(simulate(10)), 1)
     threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()

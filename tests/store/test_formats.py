@@ -101,6 +101,15 @@ def test_format_1_survives_windows_line_ends_but_not_an_edit(tmp_path):
         nm.load(folder)
 
 
+def test_a_threshold_curve_of_format_2_opens_whole_and_makes_an_appendix(tmp_path):
+    fit = nm.load(folder := DATA / "format-2" / "curve")
+    stored = [pd.read_csv(path).shape for path in (folder / "tables").iterdir()]
+    assert sorted(table.shape for table in tables_of(fit).values()) == sorted(stored)
+    assert "Youden's index of Marker is highest at 28." in str(fit)
+    write_appendix([fit], tmp_path / "appendix", formats=[])
+    assert "Accuracy against the threshold" in (tmp_path / "appendix.qmd").read_text("utf-8")
+
+
 def test_a_review_of_format_2_opens_whole_and_makes_an_appendix(tmp_path):
     review = nm.load(folder := DATA / "format-2" / "review")
     response, harms = review["Response"], review["Harms"]

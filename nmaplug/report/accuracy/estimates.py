@@ -17,7 +17,7 @@ from nmaplug.core.numbers import (
 )
 from nmaplug.dta import AccuracyFit
 from nmaplug.dta.parts import MEASURES
-from nmaplug.plots.accuracy import cells_of, curved_tests, proportions, shown_names
+from nmaplug.plots.accuracy import cells_of, proportions, shown_names
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
 
@@ -52,11 +52,9 @@ class Estimates:
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """The featured ones, by label. A curve draws on all the `studies` of its test."""
-        cells = cells_of(self.fit).query("featured").set_index("label", drop=False)
-        of_test = cells["test"].map(self.fit.observed.groupby("test")["study"].nunique())
-        on_curve = cells["test"].isin(curved_tests(self.fit))
-        return cells.assign(studies=cells["studies"].mask(on_curve, of_test))
+        """The featured ones, by label."""
+        cells = cells_of(self.fit).assign(studies=self.fit.studies_behind)
+        return cells.query("featured").set_index("label", drop=False)
 
     def _of_cells(self, table: pd.DataFrame, measure: str) -> pd.DataFrame:
         return of_measure(table[table["label"].isin(self.fit.featured)], measure)
