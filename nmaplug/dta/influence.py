@@ -69,15 +69,16 @@ def leave_one_out(main: Run, plan: Plan) -> Influence | None:
 
 
 def _effective_draws(draws: Floats, weights: Floats) -> Floats:
-    """For each row of weights, the least among the estimates, by batch means of the weighted draws.
+    """For each row of weights, the least among the estimates, by batch means of their shifts.
 
     A chain that lingers on a heavy draw has fewer than its weights alone would suggest.
     """
-    means = weights @ draws.T
+    means, plain = weights @ draws.T, (draws - draws.mean(axis=1, keepdims=True)) / draws.shape[1]
     errors = np.zeros_like(means)
     for batch in np.array_split(np.arange(draws.shape[1]), BATCHES):
         own = weights[:, batch]
-        errors += (own @ draws[:, batch].T - own.sum(axis=1)[:, None] * means) ** 2
+        weighted = own @ draws[:, batch].T - own.sum(axis=1)[:, None] * means
+        errors += (weighted - plain[:, batch].sum(axis=1)) ** 2
     by_batches = ((weights @ draws.T**2 - means**2) / errors).min(axis=1)
     return np.asarray(np.minimum(by_batches, 1 / (weights**2).sum(axis=1)))
 

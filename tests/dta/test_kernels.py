@@ -139,7 +139,7 @@ def test_along_a_curve_the_likelihood_is_multinomial(positive):
         build_model(design), crude_coefficients(design), np.random.default_rng(1), np.zeros(1, bool)
     )
     chain.warm_up()
-    assert Posterior(design, chain.draw(1, 1)).hyper.shape == (8, 1)
+    assert Posterior(design, chain.draw(1, 1)).hyper.shape == (9, 1)
     expected, counts = 0.0, design.counts
     for rows in counts.groupby("study").indices.values():
         for m, (right, wrong) in enumerate((("tp", "fn"), ("tn", "fp"))):

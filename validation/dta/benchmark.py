@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -42,8 +43,9 @@ ESS_WANTED = 10_000
 COMMAND = [sys.executable, "-m", "nmaplug", "dta", "--positive", "below"]
 
 
+@patch("nmaplug.dta.sampling.WORKERS", 1)
 def run_nmaplug(design: Design, iterations: int) -> Run:
-    """The main fit alone, with its convergence checks, as the counterpart of JAGS."""
+    """The main fit alone, with its convergence checks, and like JAGS on one core."""
     sample(design, Plan(100, 1, 100, 0), "Loading")
     started = time.process_time()
     fit = sample(design, Plan(iterations, 1, iterations, 1), "Timing")
@@ -144,7 +146,7 @@ def compile_seconds() -> float:
 def peak_megabytes(studies: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         simulate(studies).counts.to_csv(file := Path(folder, "large.csv"), index=False)
-        command = [*COMMAND, str(file), "--model", "thresholds", "-o", str(Path(folder, "result"))]
+        command = [*COMMAND, str(file), "--no-companions", "-o", str(Path(folder, "result"))]
         return cost_of(*command).megabytes
 
 
@@ -156,7 +158,9 @@ def main() -> None:
         rows.append(row("Seconds to compile", "", compile_seconds(), "CmdStan", stan_seconds, 2))
     else:
         print("CMDSTAN is not set, so CmdStan was left out.")
-    rows.append(row("Peak megabytes", "1,500 studies", peak_megabytes(1500), "limit", 1000, 1))
+    rows.append(
+        row("Peak megabytes, main fit", "1,500 studies", peak_megabytes(1500), "limit", 1000, 1)
+    )
     record("dta_benchmark", rows)
 
 
