@@ -30,11 +30,16 @@ def scores_in_order(ordered: Floats) -> Floats:
     return np.repeat(normal_scores(len(ordered))[2 * ends - ties - 1], ties)
 
 
+def mean_product(first: Floats, second: Floats) -> float:
+    """The mean over chains of their sums of products. BLAS would leave its threads spinning."""
+    return float(np.einsum("cd,cd->", first, second)) / len(first)
+
+
 def variances(chains: Floats) -> tuple[Floats, float, float]:
     """The centred chains, the variance within them, and the estimate that adds that between."""
     draws, means = chains.shape[1], chains.mean(axis=1, keepdims=True)
     centred = chains - means
-    within = float(np.vecdot(centred, centred).mean()) / (draws - 1)
+    within = mean_product(centred, centred) / (draws - 1)
     return centred, within, within * (draws - 1) / draws + float(means.var(ddof=1))
 
 
@@ -47,9 +52,7 @@ def autocovariances(centred: Floats) -> Iterator[Floats]:
     """Those of the first few lags, which are usually enough, and then all."""
     draws = centred.shape[1]
     lags = range(min(FEW_LAGS, draws))
-    yield (
-        np.array([np.vecdot(centred[:, k:], centred[:, : draws - k]).mean() for k in lags]) / draws
-    )
+    yield (np.array([mean_product(centred[:, k:], centred[:, : draws - k]) for k in lags]) / draws)
     spectrum = np.fft.rfft(centred, 1 << (2 * draws - 1).bit_length())
     yield np.fft.irfft((spectrum.real**2 + spectrum.imag**2).mean(axis=0))[:draws] / draws
 
@@ -79,7 +82,10 @@ def diagnose_one(chains: Floats) -> tuple[float, float, float]:
     below = ordered[places.astype(int)]
     low, median, high = below + places % 1 * (ordered[places.astype(int) + 1] - below)
     distance = np.abs(ordered - median)
-    by_distance = distance.argsort(kind="stable")  # which only has to merge two runs
+    # Going outwards from the median gives two rising runs, which a stable sort only has to merge.
+    middle = len(order) // 2
+    outwards = np.r_[middle - 1 : -1 : -1, middle : len(order)]
+    by_distance = outwards[distance[outwards].argsort(kind="stable")]
 
     bulk, folded = np.empty((2, *split.shape))
     bulk.ravel()[order] = scores_in_order(ordered)

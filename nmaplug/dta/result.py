@@ -100,7 +100,7 @@ class AccuracyFit(Result):
     def studies_behind(self) -> "pd.Series[int]":
         """For each row of `tests`. A curve draws on all the studies of its test."""
         names = self.tests["test"]
-        curved = self.curves.best_thresholds["test"] if self.curves else []
+        curved = set(self.curves.best_thresholds["test"]) if self.curves else set()
         of_test = names.map(self.observed.groupby("test")["study"].nunique())
         return self.tests["studies"].mask(names.isin(curved), of_test)
 

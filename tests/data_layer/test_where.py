@@ -124,10 +124,12 @@ def test_two_by_two_tables_take_conditions_on_what_their_labels_say():
     assert (len(counts), set(counts["threshold"])) == (5, {27})
 
 
-def test_a_number_that_differs_between_a_studys_tables_is_noted():
+def test_a_number_that_differs_between_a_studys_tables_is_kept_by_table():
     rows = pd.read_csv(example_path("mmse_moca"))
     data = nm.read_accuracy(rows.assign(minutes=rows["test"].map({"MMSE": 7, "MoCA": 12})))
-    assert '"minutes" differs between the rows of a study' in said(data)
+    expected = data.counts["test"].map({"MMSE": 7, "MoCA": 12})
+    assert data.table_covariates["minutes"].tolist() == expected.tolist()
+    assert "minutes" not in data.covariates
 
 
 def test_a_stem_names_the_column_of_every_arm():

@@ -34,9 +34,12 @@ NEAR_OVERFLOW = 1e200
 @kernel
 def set_covariances(prior: HyperPrior, hyper: Floats, covariances: Covariances) -> None:
     """Set each V and |V| from the SDs and angles."""
+    angle, rho = NONE, 0.0
     for i in range(len(prior.angle)):
         sens_sd, spec_sd = hyper[prior.sens_sd[i]], hyper[prior.spec_sd[i]]
-        rho = 0.0 if prior.angle[i] == NONE else cos(hyper[prior.angle[i]])
+        if prior.angle[i] != angle:  # Levels often share one.
+            angle = prior.angle[i]
+            rho = 0.0 if angle == NONE else cos(hyper[angle])
         covariances.matrix[i, SENS_SENS] = sens_sd * sens_sd
         covariances.matrix[i, SENS_SPEC] = sens_sd * spec_sd * rho
         covariances.matrix[i, SPEC_SPEC] = spec_sd * spec_sd
