@@ -16,6 +16,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
+from nmaplug.dta.convergence import diagnose
 from nmaplug.dta.design import Design
 from nmaplug.dta.sampling import Plan, sample
 from validation.dta.data_sets import data_file, data_set
@@ -52,6 +53,13 @@ def run_nmaplug(design: Design, iterations: int) -> Run:
     return Run(fit.draws, design.parameters, time.process_time() - started)
 
 
+def without_checks(run: Run) -> Run:
+    """The peers are timed with no convergence checks."""
+    started = time.process_time()
+    diagnose(run.draws, run.parameters)
+    return run._replace(cpu_seconds=run.cpu_seconds - (time.process_time() - started))
+
+
 def row(
     what: str, data: str, ours: float, peer: str, theirs: float, target: float
 ) -> dict[str, Any]:
@@ -64,12 +72,19 @@ def row(
 def efficiency(stan: Path | None) -> Iterator[dict[str, Any]]:
     for name, iterations in ITERATIONS.items():
         job = data_set(name), "below"
-        ours = run_nmaplug(published_design(*job, FIXED_WEAK), iterations["nmaplug"]).ess_per_second
+        # A run of two seconds is at the mercy of the machine's load, so this is the median of five.
+        runs = (
+            run_nmaplug(published_design(*job, FIXED_WEAK), iterations["nmaplug"]) for _ in range(5)
+        )
+        checked = sorted(runs, key=lambda run: run.cpu_seconds)[2]
+        ours = without_checks(checked).ess_per_second
         peers = {"JAGS": run_jags(*job, iterations=iterations["JAGS"])}
         if stan:
             peers["CmdStan"] = run_stan(stan, *job, iterations=iterations["CmdStan"])
         for peer, run in peers.items():
             yield row("ESS per second", name, ours, peer, run.ess_per_second, TIMES_FASTER[peer])
+        rates = checked.ess_per_second, "JAGS", peers["JAGS"].ess_per_second
+        yield row("ESS per second, with our convergence checks", name, *rates, 2)
         if name == "mmse_moca":
             yield from whole_command(peers["JAGS"])
 
