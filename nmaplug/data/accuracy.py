@@ -10,10 +10,12 @@ from nmaplug.core.errors import listing
 from nmaplug.core.trials import alphabetical
 from nmaplug.data.covariates import study_covariates
 from nmaplug.data.selection import selected, source_of
+from nmaplug.data.strata import require_tests_known
 from nmaplug.readers.accuracy import AccuracyRows
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import note_lookalikes
 from nmaplug.readers.limits import require_within
+from nmaplug.readers.names import checked_roles
 from nmaplug.readers.roles import ACCURACY_ROLES
 from nmaplug.spec.options import Reading
 from nmaplug.spec.words import how
@@ -27,6 +29,7 @@ def accuracy_of(given: AccuracyRows, reading: Reading) -> AccuracyData:
     rows, roles = selected(every, given.roles, reading, given.mark)
     findings, table = roles.findings, roles.table
     require_within("test-threshold pairs", len(rows[KEYS[1:]].drop_duplicates()), table.place)
+    require_tests_known(rows, {*checked_roles(reading.columns), *findings.columns}, findings)
     note_lookalikes(rows["test"], "tests", findings)
     _check_counts(rows, findings)
     signs = _check_tests(findings.sound(rows), findings)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from nmaplug.core.arrays import Floats, Ints
 from nmaplug.data import effects
+from nmaplug.data.derived import effective
 from nmaplug.data.multiarm import refuse_impossible_errors, with_impossible_errors
 from nmaplug.data.treatments import ARM, Treatments, in_order, study_codes
 from nmaplug.readers.findings import Findings
@@ -46,7 +47,8 @@ def from_arms(
     arms = arms[~incomplete]
     refuse_repeated_treatments(arms, treatments, findings)
     _check_outcome(arms, measure, findings)
-    arms = pooled(findings.sound(arms), treatments, findings)
+    is_clustered = "design_effect" in arms
+    arms = pooled(findings.sound(effective(arms) if is_clustered else arms), treatments, findings)
     if "mean" in outcome:
         fault, remedy = "Arms cannot be pooled without their sizes", "Give n for each."
         findings.refuse(arms[arms["se"].isna()], "n", fault, remedy)
@@ -57,7 +59,7 @@ def from_arms(
     require_few_pairs(arms, findings)
 
     contrasts = paired(arms, *pair_effects(study_codes(arms), arms, measure))
-    as_pairwise = "mean" not in outcome or bool(arms["sd"].notna().all())
+    as_pairwise = not is_clustered and ("mean" not in outcome or bool(arms["sd"].notna().all()))
     if measure == "RR" and (stuck := with_impossible_errors(contrasts)):
         contrasts = paired(arms, *pair_effects(study_codes(arms), arms, measure, stuck))
         as_pairwise = False

@@ -46,11 +46,12 @@ def against_baselines(arms: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     pairs = arms[~is_baseline & (count == 1)].rename(columns={"treatment": "treatment1"})
     alone = baselines.index.difference(pd.Index(pairs["study"]))
     findings.note_all("excluded", "Studies excluded, as they have a single arm to use", alone)
-    stated = baselines.reindex(columns=["baseline_se"])["baseline_se"].fillna(baselines["se"])
-    own = pairs.reindex(columns=["baseline_se"])["baseline_se"]
+    errors = ["baseline_se", "baseline_variance"]
+    stated, own = (rows.reindex(columns=errors) for rows in (baselines, pairs))
+    stated["baseline_se"] = stated["baseline_se"].fillna(baselines["se"])
     return pairs.assign(
         treatment2=pairs["study"].map(baselines["treatment"]),
-        baseline_se=own.fillna(pairs["study"].map(stated)),
+        **{role: own[role].fillna(pairs["study"].map(stated[role])) for role in errors},
     )
 
 
@@ -120,7 +121,7 @@ def _baseline_variances(
     by_size = (spokes["se"] ** 2 * own / (own + baseline)).groupby(spokes["study"])
     shared = stated.fillna(by_size.transform("mean", skipna=False))
 
-    role = "baseline_variance" if "baseline_variance" in spokes else "baseline_se"
+    role = "baseline_variance" if findings.column("baseline_variance") else "baseline_se"
     studies = spokes[["row", "study", "baseline"]].assign(shared=shared)
     findings.refuse(
         studies[shared.isna()].drop_duplicates("study"),

@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nmaplug.core.arrays import Floats, Ints
-from nmaplug.readers.cells import Cell, Readings, is_missing, label_of
+from nmaplug.readers.cells import Cell, Readings, is_missing, label_key, label_of
+from nmaplug.readers.table import Table
 
 Cells: TypeAlias = NDArray[np.object_]
 
@@ -49,3 +50,12 @@ def plain_numbers(readings: Readings, mark: str | None) -> Floats:
     values = readings.under(mark)
     is_plain = (np.abs(values) < 1e100) & ~(readings.ambiguous & (mark is None))
     return np.where(is_plain, values, np.nan)
+
+
+def column_labels(name: str, rows: pd.DataFrame, table: Table) -> "pd.Series[str]":
+    """A column as conditions see it: one spelling for each value, and NaN where there is none."""
+    cells = table.columns[name][rows["row"]]
+    codes, distinct = coded(with_study_values(cells, pd.factorize(rows["study"])[0]))
+    first: dict[str, str] = {}
+    labels = [first.setdefault(label_key(label), label) for label in map(label_of, distinct)]
+    return pd.Series(codes, rows.index).map(dict(enumerate(labels)))

@@ -43,10 +43,52 @@ def from_contrasts(
     roles: Roles,
     as_given: bool = False,
 ) -> Studies:
-    """Check the effects that the rows of `arms` carry, and give every study all its pairs."""
+    """Use each study's reported effects or, if one is missing, its arms' own results."""
     findings = roles.findings
-    results = arms[["row", "arm", *ARM, *(role for role in ARM_ROLES if role in arms)]]
-    results = results.drop(columns=list(layout.outcome), errors="ignore")
+    outcome = next(
+        (o for o, codes in ARM_DATA.items() if measure.code in codes and set(o) <= set(arms)), ()
+    )
+    is_bare = pd.Series(False, arms.index)
+    if outcome and layout.kind == "pairs" and not as_given:
+        errors = arms.reindex(columns=[layout.outcome[1], "lower"])
+        lacks = arms[layout.outcome[0]].isna() | errors.isna().all(axis=1)
+        is_whole = arms[list(outcome)].notna().all(axis=1).groupby(arms["study"]).transform("all")
+        is_bare = lacks.groupby(arms["study"]).transform("any") & is_whole
+    if not is_bare.any():
+        return _from_effects(arms, layout, measure, treatments, roles, as_given)
+    parts = (
+        [_from_effects(arms[~is_bare], layout, measure, treatments, roles)]
+        if not is_bare.all()
+        else []
+    )
+    if parts and not parts[0].as_reported:  # Those effects were only the arms' too.
+        parts, is_bare = [], is_bare | True
+    text = "As an effect is missing, effects were computed from the arms in"
+    findings.note_all("corrected", text, arms["study"][is_bare])
+    bare = distinct_arms(_results_of(arms[is_bare], layout), list(outcome), findings)
+    parts.append(from_arms(bare, outcome, measure.code, treatments, findings))
+    if len(parts) == 1:
+        return parts[0]
+    contrasts = pd.concat([part.contrasts for part in parts], ignore_index=True)
+    every = pd.concat([part.arms for part in parts], ignore_index=True)
+    return Studies(oriented(contrasts, treatments.order), every, False, as_reported=True)
+
+
+def _results_of(arms: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    roles = [r for r in (*ARM_ROLES, "design_effect") if r in arms and r not in layout.outcome]
+    return arms[["row", "arm", *ARM, *roles]]
+
+
+def _from_effects(
+    arms: pd.DataFrame,
+    layout: Layout,
+    measure: Measure,
+    treatments: Treatments,
+    roles: Roles,
+    as_given: bool = False,
+) -> Studies:
+    """Check the effects that the rows of `arms` carry, and give every study all its pairs."""
+    findings, results = roles.findings, _results_of(arms, layout)
     if not as_given:
         check_ranges(results, measure.code, findings)
     if layout.kind == "pairs":
@@ -74,6 +116,7 @@ def from_contrasts(
     names = alphabetical(treatments.merged)
     pairs = oriented(pairs[~missing], names)
     _refuse_repeated_pairs(pairs, findings)
+    _refuse_other_sizes(pairs, results, findings)
     pairs, results = findings.sound(pairs), _one_row_an_arm(findings.sound(results))
     require_few_pairs(arms_of(pairs), findings)
     pairs = oriented(completed(pairs, results, findings), names)
@@ -94,24 +137,23 @@ def _source_of_effects(
     Refuse effects that were plainly computed as another measure, or the other way round.
     """
     pair = np.arange(len(results), dtype=np.int64) // 2
-    known = pairs[pairs["effect"].notna()]
+    # An empty cell in a third arm brings a correction that the pair itself does not show.
+    counts = results.reindex(columns=["events", "n"])
+    corrected = results.loc[(counts["events"] == 0) | (counts["events"] == counts["n"]), "study"]
+    known, is_plain = pairs["effect"].notna(), ~pairs["study"].isin(corrected)
+    judged = known & is_plain if (known & is_plain).any() else known
 
     def agreement(code: str, sign: int) -> "pd.Series[bool]":
         with np.errstate(all="ignore"):
             effect, _ = pair_effects(pair, results.assign(se=np.nan), code)
-        gap = known["effect"] - sign * effect[pairs["effect"].notna()]
-        return gap.abs() <= known["slack"] + 1e-6 * known["se"].fillna(0)
+        gap = pairs["effect"] - sign * effect
+        return (gap.abs() <= pairs["slack"] + 1e-6 * pairs["se"].fillna(0))[judged]
 
     outcomes = {c: o for o, codes in ARM_DATA.items() if set(o) <= set(results) for c in codes}
     if measure.code in outcomes and (agrees := agreement(measure.code, 1)).mean() > 0.5:
-        # An empty cell in a third arm brings a correction that the pair itself does not show.
-        counts = results.reindex(columns=["events", "n"])
-        corrected = results.loc[
-            (counts["events"] == 0) | (counts["events"] == counts["n"]), "study"
-        ]
-        return outcomes[measure.code] if (agrees | known["study"].isin(corrected)).all() else None
+        return outcomes[measure.code] if (agrees | ~is_plain[judged]).all() else None
     name = roles.findings.columns.get("effect")
-    if name and "effect" not in roles.chosen and len(known) > 1:
+    if name and "effect" not in roles.chosen and known.sum() > 1:
         for code, sign in product(outcomes, (1, -1)):
             if agreement(code, sign).mean() > 0.9:
                 raise _other_effect(name, code if sign > 0 else None, measure, roles)
@@ -142,6 +184,20 @@ def _refuse_repeated_pairs(pairs: pd.DataFrame, findings: Findings) -> None:
         "The study has this comparison twice",
         "Remove the repeat, or give different arms or studies different names.",
     )
+
+
+def _refuse_other_sizes(pairs: pd.DataFrame, results: pd.DataFrame, findings: Findings) -> None:
+    """Pairs that are missing cannot be derived from a baseline arm of two sizes."""
+    stated = pairs.reindex(columns=["baseline_se", "baseline_variance"]).notna().any(axis=1)
+    if "n" in results:
+        own = results[results["study"].isin(lacking_pairs(pairs[~stated])["study"])]
+        own = own.assign(first=own.groupby(ARM)["n"].transform("first"))
+        findings.refuse(
+            own[(own["n"] - own["first"]).abs() > 0],
+            "n",
+            "The sizes of a shared arm disagree: {n:g} here, but {first:g} earlier".format_map,
+            "Correct them, or give different studies different names.",
+        )
 
 
 def _one_row_an_arm(results: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,10 @@
 """Reported effects and their uncertainty, put on the analysis scale."""
 
+import re
+
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from nmaplug.core.measures import Z95, Measure
 from nmaplug.readers.cells import each, last_digit
@@ -11,6 +14,7 @@ from nmaplug.readers.names import OF_EITHER_SCALE, measure_in, name_key, split_n
 from nmaplug.readers.roles import Roles
 from nmaplug.spec.words import how
 
+LEVEL_IN_NAME = re.compile(r"(?<!\d)(8[05]|9[059]|97\.5)(?!\d)")
 LARGEST_LOG_RATIO = 30
 LOPSIDED = 0.3
 """How far from the middle of its interval an estimate may lie, as a share of the half-width."""
@@ -32,19 +36,33 @@ def with_estimates(
     effect, lower, upper = given[estimate], given["lower"], given["upper"]
     _check_sizes(rows.assign(effect=effect), estimate, measure, findings)
 
-    se = (upper - lower) / (2 * Z95)
+    se = (upper - lower) / (2 * _quantiles(rows, findings))
     needs_limits = pd.Series(True, rows.index)
     if error != "lower":
         remedy = "Correct it or, if it is not known, leave the cell empty."
         stated = _positive(rows, error, "a standard error or variance", remedy, findings)
         needs_limits = stated.isna()
         se = (stated**0.5 if error == "variance" else stated).fillna(se)
+    se *= rows.get("design_effect", 1.0) ** 0.5
     _check_limits(rows[needs_limits], given[needs_limits], estimate, findings)
 
     slack = _last_digits(rows[effect.notna()], findings).groupby(rows["study"]).transform("min") / 2
     if estimate == "ratio":
         slack /= rows["ratio"]
     return rows.assign(effect=effect, se=se, slack=slack.reindex(rows.index))
+
+
+def _quantiles(rows: pd.DataFrame, findings: Findings) -> "pd.Series[float]":
+    """The normal quantile of each row's limits. Their level is in a column, or in their name."""
+    named = LEVEL_IN_NAME.search(findings.columns.get("lower", ""))
+    given = rows.reindex(columns=["level"])["level"].fillna(float(named[1]) if named else 95)
+    level = given.where(given < 1, given / 100)
+    is_sound = level.between(0.5, 1, "left")
+    fault = "{level:g} cannot be a confidence level".format_map
+    findings.refuse(rows[~is_sound], "level", fault, "Write it as 95 or as 0.95.")
+    text = "The errors allow for limits at another level than 95%"
+    findings.note_all("read", text, findings.located(rows[is_sound & (level != 0.95)]))
+    return pd.Series(ndtri((1 + level.where(is_sound)) / 2)).mask(level == 0.95, Z95)
 
 
 def _last_digits(rows: pd.DataFrame, findings: Findings) -> "pd.Series[float]":
@@ -113,7 +131,7 @@ def _check_limits(rows: pd.DataFrame, given: pd.DataFrame, role: str, findings: 
     )
     findings.note_all(
         "caution",
-        "The estimate is far from the middle of its limits, which are read as 95% Wald limits",
+        "The estimate is far from the middle of its limits, which are read as Wald limits",
         findings.located(
             rows[~wrong & ((2 * effect - lower - upper).abs() > LOPSIDED * (upper - lower))]
         ),

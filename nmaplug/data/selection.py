@@ -23,7 +23,7 @@ from nmaplug.spec.conditions import Condition
 from nmaplug.spec.options import Reading
 
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-AS_READ = ("study", "treatment", "test", "threshold")
+AS_READ = ("study", "treatment", "test", "threshold", "derived")
 """The roles whose values are tidied, filled down or taken from labels as they are read."""
 
 

@@ -8,7 +8,9 @@ from nmaplug.core.trials import Trials, alphabetical
 from nmaplug.data.arms import Studies, distinct_arms, from_arms
 from nmaplug.data.contrasts import from_contrasts
 from nmaplug.data.covariates import columns_named, study_covariates
+from nmaplug.data.derived import note_derived, with_derived, with_design_effects
 from nmaplug.data.selection import selected, source_of
+from nmaplug.data.strata import require_one_outcome, with_namesakes_settled
 from nmaplug.data.treatments import (
     ARM,
     PAIR,
@@ -41,13 +43,20 @@ def trials_of(
     nor computed afresh from them.
     """
     every, layout, measure, _, mark, seen = rows
+    every = with_derived(every)
     given, roles = selected(every, rows.roles, reading, mark, whole_rows=layout.kind == "pairs")
     findings = roles.findings
     gone = set(every["treatment"].unique()) - set(given["treatment"].unique()) - {""}
     text = "These treatments were only in rows that are excluded"
     findings.note_all("excluded", text, alphabetical(gone))
     results = {*outcomes, *(name for outcome in seen for name in outcome.columns)}
-    results -= columns_named(reading.characteristics, findings)
+    results -= (characteristics := columns_named(reading.characteristics, findings))
+    if not as_given:
+        require_one_outcome(given, characteristics, findings)
+    if layout.arms == ("",):
+        given = with_namesakes_settled(given, reading.namesakes, findings)
+    note_derived(given, findings)
+    given = with_design_effects(given, layout.kind != "arms", roles)
 
     treatments = choose_treatments(given["treatment"], every["treatment"], reading, findings)
     if layout.kind == "arms":

@@ -1,11 +1,10 @@
 """Reading 2×2 tables from studies of diagnostic accuracy."""
 
-import re
 from typing import NamedTuple
 
 import pandas as pd
 
-from nmaplug.readers.cells import Cell, is_missing, label_key, label_of, readings_of
+from nmaplug.readers.cells import Cell, is_missing, readings_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import labels_in, unified
 from nmaplug.readers.names import checked_roles
@@ -13,24 +12,11 @@ from nmaplug.readers.numbers import read_numbers
 from nmaplug.readers.roles import ACCURACY_ROLES, STUDY_ROLES, Roles
 from nmaplug.readers.studies import study_rows
 from nmaplug.readers.table import Table
+from nmaplug.readers.thresholds import IN_COLUMN, IN_LABEL, Cutoff, cutoff_in
+from nmaplug.readers.totals import without_totals
 from nmaplug.spec.options import Reading
 
 UNNAMED_TEST = "Index test"
-SIGNS = {"<=": "<=", "=<": "<=", "≤": "<=", "⩽": "<=", "≦": "<=", "<": "<", "＜": "<"}
-SIGNS |= {">=": ">=", "=>": ">=", "≥": ">=", "⩾": ">=", "≧": ">=", ">": ">", "＞": ">"}
-SIGN = "|".join(SIGNS)
-NUMBER = r"[-−+]?[.,]?\d(?:[\d.,]| (?=\d))*(?:[eE][-+]?\d+)?"
-IN_LABEL = re.compile(rf"(.*?)[ (]*({SIGN}) ?({NUMBER}) ?([^\d<>≤≥)][^<>≤≥)]*)?\)?")
-IN_COLUMN = re.compile(rf"()({SIGN})? ?({NUMBER}) ?((?:%|[^\W\d]|(?(2)/|$)).*)?")
-
-
-class Cutoff(NamedTuple):
-    """The parts of a label such as "FeNO >= 30 ppb"."""
-
-    test: str
-    sign: str
-    number: Cell
-    unit: str
 
 
 class AccuracyRows(NamedTuple):
@@ -57,14 +43,9 @@ def accuracy_rows(table: Table, reading: Reading) -> AccuracyRows:
     rows, thresholds = _with_tests(study_rows(roles), findings)
     cells = {role: findings.cells(role, rows) for role in ACCURACY_ROLES}
     numbers = read_numbers(cells | {"threshold": thresholds}, rows, reading.decimal, findings)
-    return AccuracyRows(rows.assign(**numbers.values), roles, numbers.mark)
-
-
-def _cutoff(cell: Cell, pattern: re.Pattern[str]) -> Cutoff | None:
-    parts = pattern.fullmatch(label_of(cell)[:300]) if isinstance(cell, str) else None
-    if parts is None:
-        return None
-    return Cutoff(parts[1], SIGNS.get(parts[2], ""), parts[3], label_key(parts[4] or ""))
+    return AccuracyRows(
+        without_totals(rows.assign(**numbers.values), findings), roles, numbers.mark
+    )
 
 
 def _with_tests(rows: pd.DataFrame, findings: Findings) -> tuple[pd.DataFrame, list[Cell]]:
@@ -75,8 +56,8 @@ def _with_tests(rows: pd.DataFrame, findings: Findings) -> tuple[pd.DataFrame, l
     cutoffs, clashes = [], []
     for row in rows["row"]:
         label, cell = labels[row], "" if column is None else column[row]
-        own = _cutoff(cell, IN_COLUMN) or Cutoff("", "", "" if is_missing(cell) else cell, "")
-        labelled = _cutoff(label, IN_LABEL)
+        own = cutoff_in(cell, IN_COLUMN) or Cutoff("", "", "" if is_missing(cell) else cell, "")
+        labelled = cutoff_in(label, IN_LABEL)
         cutoffs.append(labelled or own._replace(test=label))
         clashes.append(bool(labelled and own.number != "" and not _agree(labelled, own)))
     tests, signs, thresholds, units = (list(part) for part in zip(*cutoffs, strict=True))

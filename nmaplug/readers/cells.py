@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "nr", "n.r.", "not reported"}
-    | {"not available", "missing", ".", "-", "--", "–", "—", "?"}
+    | {"not available", "missing", ".", "-", "--", "–", "—", "?", "*"}
 )
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 LOOSE_SPACE = re.compile(r"(?<!\d) | (?!\d)")

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, Self
 
+import pandas as pd
+
 from nmaplug.core.errors import InputError, Problem, listing
 from nmaplug.core.measures import MEASURES, Measure
-from nmaplug.readers.names import measure_in, name_key, split_number
+from nmaplug.readers.cells import each, is_missing, label_of
+from nmaplug.readers.names import SUMMARIES, match, measure_in, name_key, split_number
 from nmaplug.readers.roles import ACCURACY_ROLES, STUDY_ROLES, Roles, quoted
 from nmaplug.spec.words import how
 
@@ -77,6 +80,7 @@ def choose_layout(roles: Roles, code: str | None) -> tuple[Layout, Measure]:
     has_comparator = "treatment" in roles and "treatment2" in roles and "treatment1" not in roles
     if has_comparator and ("effect" in roles or "ratio" in roles):
         roles.rename("treatment", "treatment1")
+    _settle_y(roles)
     fitting = _fitting(roles)
     choices = tuple(dict.fromkeys(c for layout in fitting for c in layout.measures))
     if code is None:
@@ -94,8 +98,37 @@ def choose_layout(roles: Roles, code: str | None) -> tuple[Layout, Measure]:
             "The columns fit both one row an arm and arms side by side. Name the treatments' "
             f"column, as in {how(columns={'treatment': 'NAME'})}, or use the role treatment1."
         )
+    first = roles.candidates.get("treatment1", [""])[0]
+    if layout.kind == "pairs" and "[" in first and "treatment1" not in roles.chosen:
+        second = roles.candidates["treatment2"][0]
+        raise roles.findings.error(
+            "Authors of BUGS arrays differ on the direction of an effect. Name the treatment whose "
+            "effect it is as treatment1, as in "
+            f"{how(columns={'treatment1': second, 'treatment2': first})} "
+            f'if it is "{second}" against "{first}".'
+        )
     roles.assign([*STUDY_ROLES, "year", *layout.needs, *_extras(layout, roles)], code)
     return layout, MEASURES[code]
+
+
+def _settle_y(roles: Roles) -> None:
+    """Both arms' means and effects are called y. They are effects if each study's baseline has none."""
+    study = next((role for role in STUDY_ROLES if role in roles), None)
+    is_open = "mean" in roles and "mean" not in roles.chosen and "treatment" in roles
+    if not (study and is_open) or any(role in roles for role in ("effect", "ratio", "sd")):
+        return
+    name, columns = roles.candidates["mean"][0], roles.table.columns
+    studies = pd.Series(each(label_of, columns[roles.candidates[study][0]])).replace("", None)
+    gaps = pd.Series(each(is_missing, columns[name])).groupby(studies.ffill())
+    has_baseline = (gaps.any() & ~gaps.all())[~gaps.all()]
+    if has_baseline.all() and name_key(name) == "y":
+        roles.rename("mean", "effect")
+    elif has_baseline.mean() >= 0.5:
+        raise roles.findings.error(
+            f'In many studies, an arm has no "{name}". If the others are effects against that arm, '
+            f"use {how(columns={'effect': name})}. If they are the arms' own means, use "
+            f"{how(columns={'mean': name})}."
+        )
 
 
 def _layouts(roles: Roles) -> Iterator[Layout]:
@@ -137,13 +170,19 @@ def _extras(layout: Layout, roles: Roles) -> list[str]:
     """The roles that a layout uses if they are there."""
     of_rows = ["risk_of_bias"] if layout.arms == ("",) else ["risk_of_bias", "arm_count"]
     if layout.kind == "arms":
-        of_arms = ["n", "se"] if "sd" in layout.outcome else ["n"]
+        of_arms = ["se"] * ("sd" in layout.outcome) + [*SUMMARIES] * ("mean" in layout.outcome)
+        # Beside means under a name of the user's own, such columns may be another outcome's.
+        if "mean" in layout.outcome and not match(roles.candidates["mean" + layout.arms[0]][0]):
+            of_arms = [role for role in of_arms if role + layout.arms[0] in roles.chosen]
+        of_arms.append("n")
     else:
         of_arms = list(ARM_ROLES)
-        of_rows += ["baseline_se", "baseline_variance"]
+        of_rows += ["baseline_se", "baseline_variance", "level"]
         # Beside both a ratio and its logarithm, limits could be those of either.
         if "lower" in roles and "upper" in roles and not ("effect" in roles and "ratio" in roles):
             of_rows += ["lower", "upper"]
+    of_rows += ["icc", "clusters", "cluster_size"]
+    of_arms += ["clusters"] * (layout.arms != ("",))
     complete = [role for role in of_arms if all(role + arm in roles for arm in layout.arms)]
     return [*(role + arm for arm in layout.arms for role in complete), *of_rows]
 

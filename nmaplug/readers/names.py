@@ -35,18 +35,40 @@ NAMES = {
     "LCL, LCI, ci.lb, conf.low",
     "upper": "upper, upper CI, CI upper, CI high, upper limit, upper bound, "
     "UCL, UCI, ci.ub, conf.high",
+    "level": "CI level, confidence level, conf.level",
+    "median": "median",
+    "lower_quartile": "Q1, P25, lower quartile, first quartile, IQR lower",
+    "upper_quartile": "Q3, P75, upper quartile, third quartile, IQR upper",
+    "minimum": "min, minimum",
+    "maximum": "max, maximum",
+    "icc": "ICC, intracluster correlation, intraclass correlation",
+    "clusters": "clusters, n clusters, number of clusters",
+    "cluster_size": "cluster size, mean cluster size, average cluster size",
     "baseline_se": "baseline se, se baseline",
     "baseline_variance": "baseline variance, V",
     "arm_count": "na",
     "risk_of_bias": "overall rob, rob overall, overall risk of bias; rob, risk of bias, bias",
     "test": "test, test name, index test",
-    "threshold": "threshold, cutoff, cutpoint",
+    "threshold": "threshold, cutoff, cutpoint, threshold value, cutoff value",
     "tp": "TP, tpos, true positive, true positives",
     "fp": "FP, fpos, false positive, false positives",
     "fn": "FN, fneg, false negative, false negatives",
     "tn": "TN, tneg, true negative, true negatives",
 }
-NUMBERED = ("treatment", "events", "n", "mean", "sd", "se", "time", "effect")
+SUMMARIES = ("lower", "upper", "median", "lower_quartile", "upper_quartile", "minimum", "maximum")
+"""What an arm's mean and SD can be derived from."""
+NUMBERED = (
+    "treatment",
+    "events",
+    "n",
+    "mean",
+    "sd",
+    "se",
+    "time",
+    "effect",
+    "clusters",
+    *SUMMARIES,
+)
 """The roles that may carry the number of an arm, as in `n1`, `N.2` and `t[,3]`."""
 
 OF_EITHER_SCALE = ("effect", "effectsize", "estimate")
@@ -55,6 +77,9 @@ OF_EITHER_SCALE = ("effect", "effectsize", "estimate")
 SPELT_OUT = {"oddsratio": "OR", "riskratio": "RR", "hazardratio": "HR", "rateratio": "IRR"}
 OF_PAIRWISE = re.compile(r"studlab|TE|seTE|(treat|event|n|mean|sd|time)[12]")
 """The columns that R's pairwise() makes. It appends the user's own, which may be other outcomes."""
+
+OF_STATA = {"_t2": "treatment1", "_t1": "treatment2", "_y": "effect", "_stderr": "effect_se"}
+"""The pairs of Stata's `network`, whose effect is of the second treatment against the first."""
 
 BOOKKEEPING = re.compile(r"\..*|incr\d|.*\.orig\d*|Unnamed: \d+|#")
 """Columns that R, pandas or BUGS add for themselves."""
@@ -93,8 +118,12 @@ def match(name: str) -> Match | None:
     """The role that a column of this name has, such as "events" or "events2"."""
     if BOOKKEEPING.fullmatch(name):
         return None
+    if name in OF_STATA:
+        return Match(OF_STATA[name], 0)
     key = name_key(name)
-    stem, number = split_number(key)
+    stem, number = (
+        (key[:-1], key[-1]) if re.fullmatch(r"(q[13]|p[27]5)\d", key) else split_number(key)
+    )
     if number and stem in MATCHES and MATCHES[stem].role in NUMBERED and len(number) < 3:
         return Match(MATCHES[stem].role + str(int(number)), MATCHES[stem].rank)
     return MATCHES.get(key)

@@ -1,12 +1,12 @@
 """The numbers in the columns that an analysis uses."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from nmaplug.core.arrays import Floats
+from nmaplug.core.arrays import Bools, Floats
 from nmaplug.readers.cells import Cell, Readings, each, is_missing, label_of, readings_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.names import split_number
@@ -27,11 +27,19 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(
-    cells: Mapping[str, list[Cell]], rows: pd.DataFrame, decimal: str | None, findings: Findings
+    cells: Mapping[str, list[Cell]],
+    rows: pd.DataFrame,
+    decimal: str | None,
+    findings: Findings,
+    spare: Collection[str] = (),
 ) -> Numbers:
-    """Read the `cells` of each role, one for each of the `rows`, under one decimal mark."""
+    """Read the `cells` of each role, one for each of the `rows`, under one decimal mark.
+
+    The roles in `spare` serve only to fill gaps, so a cell of theirs that is in doubt is missing.
+    """
     readings = {role: readings_of(column) for role, column in cells.items()}
-    mark = decimal or _decimal_mark(readings, findings.table.separator)
+    telling = {role: reading for role, reading in readings.items() if role not in spare}
+    mark = decimal or _decimal_mark(telling, findings.table.separator)
     values = {}
     for role, reading in readings.items():
         value = reading.under(mark)
@@ -42,8 +50,9 @@ def read_numbers(
                 "Write the number alone, or leave the cell empty.",
             ),
             "can be read in two ways": (
-                reading.ambiguous & (mark is None),
-                f"State the decimal mark, point or comma, as in {how(decimal='point')}.",
+                _in_doubt(reading, mark, role) & (decimal is None),
+                f"If a point in it marks decimals, or a comma thousands, use {how(decimal='point')}"
+                f". Otherwise use {how(decimal='comma')}.",
             ),
             "is too large or too small to compute with": (
                 (size > LARGEST) | ((size > 0) & (size < 1 / LARGEST)),
@@ -51,14 +60,30 @@ def read_numbers(
             ),
         }
         for fault, (wrong, remedy) in faults.items():
-            if wrong.any():
+            if wrong.any() and role not in spare:
                 texts = [
                     f'"{label_of(cells[role][k])[:60]}" {fault}' for k in np.flatnonzero(wrong)
                 ]
                 findings.refuse(rows[wrong].assign(text=texts), role, lambda r: r["text"], remedy)
-                value[wrong] = np.nan
+            value[wrong] = np.nan
         values[role] = value
     return Numbers(values, mark)
+
+
+def _in_doubt(reading: Readings, mark: str | None, role: str) -> Bools:
+    """Cells such as 1.375, unless the mark is known and their own column does not speak against it.
+
+    It does if the other reading is nearer to its plain numbers. With none, only counts may be
+    in thousands.
+    """
+    if mark is None or not reading.ambiguous.any() or split_number(role)[0] in WHOLE:
+        return reading.ambiguous & (mark is None)
+    own, other = (np.abs(reading.under(m)) for m in (mark, MARKS[mark == "point"]))
+    plain = own[~reading.ambiguous & (own > 0)]
+    if not len(plain):
+        return reading.ambiguous & (own > other) & (split_number(role)[0] not in ("events", "time"))
+    is_nearer: Bools = (own > other) != (np.median(plain) > np.sqrt(own * other))
+    return reading.ambiguous & is_nearer
 
 
 def _decimal_mark(readings: Mapping[str, Readings], separator: str | None) -> str | None:

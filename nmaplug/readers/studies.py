@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from nmaplug.core.arrays import Bools
 from nmaplug.core.errors import listing
@@ -77,8 +78,7 @@ def _has_data(studies: list[str], findings: Findings) -> Bools:
         if role not in OF_STUDIES
     }
     has_data: Bools = np.any([cells != "" for cells in columns.values()], axis=0)
-    first = "".join(label_of(cells[0]) for cells in columns.values() if len(cells))
-    has_data[:1] &= any(studies[:1]) or any(map(str.isdigit, first))
+    has_data[:1] &= not _is_help(columns, any(studies[:1]))
     for last in np.flatnonzero(has_data)[-1:].tolist():
         has_data[last] = not _is_total(last, studies, findings)
     # A study's name on a row of its own heads the rows below it.
@@ -90,6 +90,19 @@ def _has_data(studies: list[str], findings: Findings) -> Bools:
         (findings.line(k) + (f' ("{studies[k][:60]}")' if studies[k] else "") for k in passed),
     )
     return has_data
+
+
+def _is_help(columns: "dict[str, NDArray[np.object_]]", has_name: bool) -> bool:
+    """Whether the first row gives units, or says in words what belongs in each column."""
+    first = {role: cell for role, cells in columns.items() for cell in cells[:1]}
+    if not has_name and not any(map(str.isdigit, "".join(map(label_of, first.values())))):
+        return True
+    numeric = [
+        c for role, c in first.items() if not role.startswith(("treatment", "test")) and c != ""
+    ]
+    return len(numeric) > 1 and all(
+        len(re.findall(r"[^\W\d]+", str(c))) > 1 and not is_missing(c) for c in numeric
+    )
 
 
 def _is_total(row: int, studies: list[str], findings: Findings) -> bool:

@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.core.measures import Measure
-from nmaplug.readers.cells import each, is_missing
+from nmaplug.readers.cells import each, is_missing, label_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import labels_in, unified
 from nmaplug.readers.layouts import Layout, choose_layout
-from nmaplug.readers.names import checked_roles, split_number
+from nmaplug.readers.names import SUMMARIES, checked_roles, split_number
 from nmaplug.readers.numbers import read_numbers
 from nmaplug.readers.outcomes import Outcome, find_outcomes
 from nmaplug.readers.roles import STUDY_ROLES, Roles
 from nmaplug.readers.stems import DENOMINATORS
 from nmaplug.readers.studies import OF_STUDIES, study_rows
 from nmaplug.readers.table import Table
+from nmaplug.readers.totals import without_totals
 from nmaplug.spec.options import TrialReading
 
 
@@ -64,8 +65,12 @@ def _typed_arms(
 ) -> tuple[pd.DataFrame, str | None]:
     findings, rows = roles.findings, study_rows(roles)
     cells = {role: findings.cells(role, rows) for role in _numeric_roles(findings)}
-    numbers = read_numbers(cells, rows, decimal, findings)
-    return _arm_rows(rows.assign(**numbers.values), layout, findings), numbers.mark
+    if "level" in cells:
+        cells["level"] = [label_of(cell).removesuffix("%") for cell in cells["level"]]
+    spare = [r for r in cells if layout.kind == "arms" and split_number(r)[0] in SUMMARIES]
+    numbers = read_numbers(cells, rows, decimal, findings, spare)
+    rows = without_totals(rows.assign(**numbers.values), findings)
+    return _arm_rows(rows, layout, findings), numbers.mark
 
 
 def _numeric_roles(findings: Findings) -> list[str]:

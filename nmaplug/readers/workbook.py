@@ -21,6 +21,7 @@ XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d{1,18})["'][^<>]*(?<!/)>""")
 SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]*>\s*<[\w:]+>(\d{1,18})<""")
+ERROR_CELL = re.compile(rb""" t=["']e["'](?=[^<>]*>)""")
 LOOKS_LIKE_DATA = 3
 """A sheet that names this many roles is taken to hold data."""
 
@@ -44,6 +45,7 @@ def _opened(content: bytes, source: str) -> Iterator[CalamineWorkbook]:
     try:
         if content.startswith(XLSX):
             _require_modest(content, source)
+            content = _with_errors_as_text(content)
         yield CalamineWorkbook.from_filelike(io.BytesIO(content))
     except BaseException as error:
         # On a damaged .xls file, calamine's Rust code panics, with a class that cannot be imported.
@@ -61,7 +63,14 @@ def _rows(book: CalamineWorkbook, name: str, source: str, most: int | None = Non
     sheet = book.get_sheet_by_name(name)
     require_within("cells", sheet.height * sheet.width, source)
     first_line = sheet.start[0] + 1 if sheet.start else 1
-    values = sheet.to_python(nrows=most)
+    values, (above, beside) = sheet.to_python(nrows=most), sheet.start or (0, 0)
+    merged = [
+        (r - above, c - beside, end - above) for (r, c), (end, _) in sheet.merged_cell_ranges or ()
+    ]
+    require_within("cells", sum(min(end, len(values)) - top for top, _, end in merged), source)
+    for top, column, end in merged:  # A merged cell holds for all its rows.
+        for row in values[top + 1 : end + 1] if top >= 0 and 0 <= column < sheet.width else ():
+            row[column] = values[top][column]
     return [(line, [cell_of(v) for v in row]) for line, row in enumerate(values, first_line)]
 
 
@@ -111,6 +120,18 @@ def _require_modest(content: bytes, source: str) -> None:
                 require_within("cells", _area(part), source)
                 size += sum(lengths.get(int(text[1]), 0) for text in SHARED_TEXT.finditer(part))
                 require_within("MB when unpacked", size / 1e6, source)
+
+
+def _with_errors_as_text(content: bytes) -> bytes:
+    """calamine would give an empty cell for #REF! and the like, which would pass for missing."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    if not any(ERROR_CELL.search(part) for part in parts.values()):
+        return content
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, ERROR_CELL.sub(rb' t="str"', part))
+    return copy.getvalue()
 
 
 def _area(sheet: bytes) -> int:

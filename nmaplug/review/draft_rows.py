@@ -7,22 +7,13 @@ import pandas as pd
 
 from nmaplug.core.errors import InputError, Problem
 from nmaplug.core.trials import alphabetical
-from nmaplug.data.columns import coded, with_study_values
-from nmaplug.readers.cells import label_key, label_of
+from nmaplug.data.columns import column_labels
+from nmaplug.data.strata import EITHER, OUTCOME, kind_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.names import name_key
-from nmaplug.readers.table import Table
-from nmaplug.spec.conditions import Condition
+from nmaplug.spec.conditions import written
 from nmaplug.spec.words import how
 
-OUTCOME = re.compile(
-    r"(outcome|endpoint|measure)s?(name|label|measure)?|analysisname|(target)?condition"
-)
-TIME_POINT = re.compile(r"timepoints?\w*|visit")
-EITHER = re.compile(
-    r"outcome\w+|scale|instrument|assessment|time|(time|followup)?(day|week|month|year)s?|followup"
-)
-"""These may only describe a study. They part the rows if they differ within one of its arms."""
 MOST_PARTS = 200
 
 HIGH = re.compile(r"(very)?(high|serious|critical)(risk\w*)?|h")
@@ -50,12 +41,9 @@ def parts_of(rows: pd.DataFrame, findings: Findings) -> list[Part]:
     table, parts = findings.table, [Part(rows)]
     arm = ["study", "treatment" if "treatment" in rows else "test"]
     unused = [name for name in table.columns if name not in findings.columns.values()]
-    kinds = {
-        name: next((p for p in (OUTCOME, TIME_POINT, EITHER) if p.fullmatch(name_key(name))), None)
-        for name in unused
-    }
+    kinds = {name: kind_of(name) for name in unused}
     for name in sorted(filter(kinds.get, unused), key=lambda name: kinds[name] is not OUTCOME):
-        labels, finer = _labels(name, rows, table), []
+        labels, finer = column_labels(name, rows, table), []
         for part in parts:
             own = labels[part.rows.index]
             within = own.groupby([part.rows[k] for k in arm]).nunique().max()
@@ -64,12 +52,12 @@ def parts_of(rows: pd.DataFrame, findings: Findings) -> list[Part]:
                 continue
             for label, group in part.rows.groupby(own, sort=False):
                 word = str(label) if str(label)[:1].isalpha() else f"{name} {label}"
-                where = condition(name, "=", str(label))
+                where = written(name, "=", str(label))
                 finer.append(Part(group, (*part.words, word), (*part.where, where)))
         if len(parts := finer) > MOST_PARTS:
             message = (
                 f"The rows hold more than {MOST_PARTS} outcomes or time points. Choose some, as in "
-                f"{how(where=[condition(name, '=', labels.dropna().iloc[0])])}."
+                f"{how(where=[written(name, '=', labels.dropna().iloc[0])])}."
             )
             raise InputError(Problem(message, table.place, column=name))
     return parts
@@ -78,34 +66,11 @@ def parts_of(rows: pd.DataFrame, findings: Findings) -> list[Part]:
 def without_bias(rows: pd.DataFrame, findings: Findings) -> Sensitivity | None:
     """An analysis without the studies at high risk of bias; if none is, of those at low risk."""
     name = findings.columns.get("risk_of_bias", "")
-    levels = alphabetical(_labels(name, rows, findings.table).dropna()) if name else ()
+    levels = alphabetical(column_labels(name, rows, findings.table).dropna()) if name else ()
     if len(levels) < 2:
         return None
     high, low = ([v for v in levels if kind.fullmatch(name_key(v))] for kind in (HIGH, LOW))
     if len(low) == 1 and not high:
-        return Sensitivity("Only low risk of bias", (condition(name, "=", low[0]),))
-    where = tuple(condition(name, "!=", level) for level in high or levels[-1:])
+        return Sensitivity("Only low risk of bias", (written(name, "=", low[0]),))
+    where = tuple(written(name, "!=", level) for level in high or levels[-1:])
     return Sensitivity("Without high risk of bias", where, () if high else levels)
-
-
-def condition(column: str, operator: str, value: str) -> str:
-    """A condition on one value, with quotation marks where the text would else be misread."""
-    if re.search(r"""[=!<>≤≥≠]|^["']""", column):
-        column = _quoted(column)
-    if re.search(r"""[,=!<>≤≥≠]|^["']""", value):
-        value = _quoted(value)
-    return str(Condition(column, operator, value))
-
-
-def _quoted(text: str) -> str:
-    """Text with both kinds of mark has no quoted form, but a value is first sought as it stands."""
-    return next((mark + text + mark for mark in "'\"" if mark not in text), text)
-
-
-def _labels(name: str, rows: pd.DataFrame, table: Table) -> "pd.Series[str]":
-    """A column as conditions see it: one spelling for each value, and NaN where there is none."""
-    cells = table.columns[name][rows["row"]]
-    codes, distinct = coded(with_study_values(cells, pd.factorize(rows["study"])[0]))
-    first: dict[str, str] = {}
-    labels = [first.setdefault(label_key(label), label) for label in map(label_of, distinct)]
-    return pd.Series(codes, rows.index).map(dict(enumerate(labels)))

@@ -50,3 +50,17 @@ class Condition(NamedTuple):
 def _unquoted(text: str) -> str:
     quoted = re.fullmatch(r"""'([^']*)'|"([^"]*)\"""", text)
     return (quoted[1] or quoted[2] or "") if quoted else text
+
+
+def written(column: str, operator: str, value: str) -> str:
+    """A condition on one value, with quotation marks where the text would else be misread."""
+    if re.search(r"""[=!<>≤≥≠]|^["']""", column):
+        column = _quoted(column)
+    if re.search(r"""[,=!<>≤≥≠]|^["']""", value):
+        value = _quoted(value)
+    return str(Condition(column, operator, value))
+
+
+def _quoted(text: str) -> str:
+    """Text with both kinds of mark has no quoted form, but a value is first sought as it stands."""
+    return next((mark + text + mark for mark in "'\"" if mark not in text), text)

@@ -68,6 +68,13 @@ class TrialReading(Reading, frozen=True):
     characteristics: Annotated[
         Names, Option("Columns that stay covariates, though they look like outcomes.", "A,B")
     ] = ()
+    namesakes: Annotated[
+        str | None,
+        Option(
+            "Whether rows that share a study's name, but stand apart, are one study.",
+            choices=("one", "separate"),
+        ),
+    ] = None
 
 
 class NetworkSettings(Settings, frozen=True):
