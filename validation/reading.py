@@ -5,6 +5,7 @@ as much for each study. Input past a limit passes if it is refused sooner than t
 """
 
 import gc
+import os
 import tempfile
 import time
 from itertools import combinations
@@ -34,6 +35,7 @@ def layouts(studies):
     is_first = pairs["treatment1"] == pairs.groupby("study")["treatment1"].transform("first")
     shared = pairs.groupby("study")["se"].transform("min") / 2
     extras = {f"x{k}": rng.normal(size=len(long)).round(2) for k in range(45)}
+    fractions = long["events"].astype(int).astype(str) + "/" + long["n"].astype(int).astype(str)
     tests = list(combinations(range(25), 2))
     counts = pd.DataFrame(rng.integers(1, 99, (3 * studies, 4)), columns=["tp", "fp", "fn", "tn"])
     labels = [f"T{tests[k % 300][0]}<{tests[k % 300][1]}" for k in counts.index]
@@ -42,6 +44,8 @@ def layouts(studies):
         "long, 50 columns": long.assign(**extras),
         "long, Excel": long,
         "long, every row faulty": long.assign(events="?!"),
+        "long, n/N in one cell": long[["study", "treatment"]].assign(**{"n/N": fractions}),
+        "long, Stata": long,
         "wide": wide.reset_index(),
         "pairs, rounded": pairs.round({"TE": 2}),
         "pairs with a baseline": pairs.assign(baseline_se=shared)[is_first],
@@ -53,21 +57,24 @@ def saved(name, table, folder):
     if "Excel" in name:
         rows = [list(table.columns), *table.to_numpy().tolist()]
         return write_workbook(folder / "data.xlsx", {"Data": sheet_xml(rows)})
+    if "Stata" in name:
+        table.to_stata(folder / "data.dta", write_index=False)
+        return folder / "data.dta"
     table.to_csv(folder / "data.csv", index=False)
     return folder / "data.csv"
 
 
 def timed(name, path):
-    """The least CPU time of three readings, and whether the file was refused."""
+    """The least CPU time of three readings, with any child process, and whether it was refused."""
     gc.freeze()  # The collector need not search the benchmark's own tables.
     times, refused = [], False
     for _ in range(3):
-        start = time.process_time()
+        start = sum(os.times()[2:4]) + time.process_time()
         try:
             nm.read_accuracy(path) if "2×2" in name else nm.read_trials(path, "OR")
         except nm.InputError:
             refused = True
-        times.append(time.process_time() - start)
+        times.append(sum(os.times()[2:4]) + time.process_time() - start)
     return {"mb": path.stat().st_size / 1e6, "cpu_seconds": min(times), "refused": refused}
 
 

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from nmaplug.core.errors import InputError
 from nmaplug.spec.base import Option, Settings, checked, options_of, unknown
-from nmaplug.spec.words import value_of
+from nmaplug.spec.words import speaking, value_of
 
 Command: TypeAlias = Callable[..., None]
 
@@ -37,7 +37,8 @@ def with_options(
             values = checked(given, options)
             if defaults_file:
                 values = _with_defaults(values, json.loads(defaults_file.read_bytes()), options)
-            command(values=values, **arguments)
+            with speaking("R" if options_file else "command line"):
+                command(values=values, **arguments)
 
         decorated: Command = gathered
         for flag in ("--options-file", "--defaults-file"):

@@ -13,17 +13,22 @@ if TYPE_CHECKING:
 
 def analysed(file: Path, values: dict[str, Any], ranks: bool) -> "Network":
     from nmaplug.data import read_trials
+    from nmaplug.readers.frames import NetmetaFitError
     from nmaplug.review.engines import fit_one
     from nmaplug.review.treatments import TreatmentPlan
 
-    if file.suffix.lower() != ".rds":
-        plan = TreatmentPlan.of(
-            read_trials(file, **TrialReading.of(values).chosen()), values, ranks
-        )
-        return plan.carry_out(fit_one(plan.trials, plan.settings))
+    try:
+        trials = read_trials(file, **TrialReading.of(values).chosen())
+    except NetmetaFitError:
+        return _of_own_fit(file, values, ranks)
+    plan = TreatmentPlan.of(trials, values, ranks)
+    return plan.carry_out(fit_one(plan.trials, plan.settings))
 
+
+def _of_own_fit(file: Path, values: dict[str, Any], ranks: bool) -> "Network":
     from nmaplug.nma.fit import Fitted
     from nmaplug.rbridge.own_fit import read_own_fit
+    from nmaplug.review.treatments import TreatmentPlan
 
     idle = {*options_of(TrialReading), *OF_FIT} - {"measure", "order", "characteristics"}
     if given := sorted(idle & values.keys()):

@@ -1,7 +1,7 @@
 """The errors that nmaplug raises on purpose. Anything else is a bug."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 PROBLEMS_SHOWN = 200
 
@@ -10,7 +10,10 @@ PROBLEMS_SHOWN = 200
 class Problem:
     """One fault in the input: where it is, what it is, and what to do about it.
 
-    `option` is the one at fault, if the fault is not in the data.
+    Attributes:
+        option: The one at fault, if the fault is not in the data.
+        cause: Problems of one column that share this are reported together.
+        unit: What `line` counts: "line", or "row" in a data frame.
     """
 
     message: str
@@ -18,11 +21,13 @@ class Problem:
     line: int | None = None
     column: str | None = None
     option: str | None = None
+    cause: str | None = field(default=None, compare=False)
+    unit: str = "line"
 
     def __str__(self) -> str:
         place = [
             self.source,
-            None if self.line is None else f"line {self.line}",
+            None if self.line is None else f"{self.unit} {self.line}",
             None if self.column is None else f'column "{self.column}"',
         ]
         where = ", ".join(part for part in place if part)
@@ -40,14 +45,31 @@ class InputError(NmaplugError, ValueError):
         super().__init__(*problems)
         self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
 
+    @property
+    def causes(self) -> tuple[Problem, ...]:
+        """The first problem of each cause, which also gives the lines of the others."""
+        groups: dict[object, list[Problem]] = {}
+        for p in self.problems:
+            groups.setdefault((p.source, p.column, p.cause) if p.cause else p, []).append(p)
+        return tuple(map(_together, groups.values()))
+
     def __str__(self) -> str:
-        count = len(self.problems)
-        if count == 1:
-            return str(self.problems[0])
-        lines = [f"{count} problems:", *(f"  {p}" for p in self.problems[:PROBLEMS_SHOWN])]
-        if count > PROBLEMS_SHOWN:
-            lines.append(f"  ... and {count - PROBLEMS_SHOWN} more")
+        causes = self.causes
+        if len(causes) == 1:
+            return str(causes[0])
+        lines = [f"{len(causes)} problems:", *(f"  {p}" for p in causes[:PROBLEMS_SHOWN])]
+        if len(causes) > PROBLEMS_SHOWN:
+            lines.append(f"  ... and {len(causes) - PROBLEMS_SHOWN} more")
         return "\n".join(lines)
+
+
+def _together(problems: list[Problem]) -> Problem:
+    first = problems[0]
+    lines = [str(line) for line in dict.fromkeys(p.line for p in problems) if line != first.line]
+    if not lines:
+        return first
+    others = f"{first.unit}{'s' * (len(lines) > 1)} {listing(lines, most=PROBLEMS_SHOWN)}"
+    return replace(first, message=f"{first.message} Likewise on {others}.")
 
 
 class NothingToPoolError(InputError):

@@ -86,6 +86,8 @@ class Trials(Summarised):
         if name is None:
             counts = np.bincount(np.append(self.coded.first, self.coded.second))
             return names.get("placebo") or names.get("control") or self.treatments[counts.argmax()]
+        if name in self.treatments:
+            return name
         if found := names.get(" ".join(str(name).split()).casefold()):
             return found
         known = listing(self.treatments, most=30)

@@ -8,15 +8,19 @@ import pandas as pd
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.errors import listing
 from nmaplug.core.trials import alphabetical
+from nmaplug.data.counts import note_rounding, with_counts
 from nmaplug.data.covariates import study_covariates
+from nmaplug.data.derived import note_derived
+from nmaplug.data.groups import with_cohorts
+from nmaplug.data.overlooked import require_tests_known
 from nmaplug.data.selection import selected, source_of
-from nmaplug.data.strata import require_tests_known
+from nmaplug.data.strata import require_one_condition, require_one_question
 from nmaplug.readers.accuracy import AccuracyRows
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import note_lookalikes
 from nmaplug.readers.limits import require_within
-from nmaplug.readers.names import checked_roles
-from nmaplug.readers.roles import ACCURACY_ROLES
+from nmaplug.readers.names import checked_roles, name_key
+from nmaplug.readers.roles import ACCURACY_ROLES, Roles
 from nmaplug.spec.options import Reading
 from nmaplug.spec.words import how
 
@@ -25,14 +29,20 @@ KEYS = ["study", "test", "threshold"]
 
 
 def accuracy_of(given: AccuracyRows, reading: Reading) -> AccuracyData:
-    every = given.tables.assign(arm="")
+    every = with_counts(given.tables).assign(arm="")
     rows, roles = selected(every, given.roles, reading, given.mark)
     findings, table = roles.findings, roles.table
     require_within("test-threshold pairs", len(rows[KEYS[1:]].drop_duplicates()), table.place)
     require_tests_known(rows, {*checked_roles(reading.columns), *findings.columns}, findings)
+    require_one_question(rows, set(), reading.where, findings)
+    rows = with_cohorts(rows, findings, _has_cohorts(rows, roles))
     note_lookalikes(rows["test"], "tests", findings)
+    note_derived(rows, findings)
+    note_rounding(rows, findings)
     _check_counts(rows, findings)
-    signs = _check_tests(findings.sound(rows), findings)
+    require_one_condition(findings.sound(rows), findings)
+    rows = _with_thresholds(findings.sound(rows), findings)
+    signs = _check_tests(rows, findings)
     rows = _sorted(_informative(findings.sound(rows), findings))
     _note_group_sizes(rows, findings)
     _note_impossible_steps(rows, signs, findings)
@@ -55,6 +65,24 @@ def accuracy_of(given: AccuracyRows, reading: Reading) -> AccuracyData:
     )
 
 
+def _has_cohorts(rows: pd.DataFrame, roles: Roles) -> "pd.Series[bool] | bool":
+    """A result id may only count rows. It parts a study that repeats a table in other sizes."""
+    name = roles.findings.columns.get("cohort", "cohort")
+    if "cohort" in roles.chosen or name_key(name) == "cohort":
+        return True
+    sizes = rows.assign(diseased=rows["tp"] + rows["fn"], healthy=rows["fp"] + rows["tn"])
+    are_others = sizes.duplicated(KEYS) & ~sizes.duplicated([*KEYS, "diseased", "healthy"])
+    return rows["study"].isin(rows["study"][are_others])
+
+
+def _with_thresholds(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    has_threshold = rows["threshold"].notna()
+    lacks = has_threshold.groupby(rows["test"]).transform("any") & ~has_threshold
+    text = "Excluded, as they have no threshold, though other tables of their test have one"
+    findings.note_all("excluded", text, findings.located(rows[lacks]))
+    return rows[~lacks]
+
+
 def _check_counts(rows: pd.DataFrame, findings: Findings) -> None:
     for role in COUNTS:
         count = rows[role]
@@ -69,13 +97,6 @@ def _check_counts(rows: pd.DataFrame, findings: Findings) -> None:
 def _check_tests(rows: pd.DataFrame, findings: Findings) -> dict[str, str]:
     """Check that the rows of each test go together, and return the tests' signs."""
     role = "threshold" if "threshold" in findings.columns else "test"
-    has_threshold = rows["threshold"].notna()
-    findings.refuse(
-        rows[has_threshold.groupby(rows["test"]).transform("any") & ~has_threshold],
-        role,
-        "No threshold, though other rows of this test have one",
-        f"Give it, or exclude the study with {how(exclude=['STUDY'])}.",
-    )
     for part, remedy in {
         "sign": "Write the thresholds of a test with one sign: for whole scores, ≤24 is <25.",
         "unit": "Write the thresholds of a test in one unit.",
@@ -93,7 +114,9 @@ def _check_tests(rows: pd.DataFrame, findings: Findings) -> dict[str, str]:
         rows.assign(earliest=earliest)[rows["row"] != earliest],
         "test",
         lambda row: f"The same study, test and threshold as on {findings.line(row['earliest'])}",
-        "Remove a repeat. Give separate groups of people different study names.",
+        f"Remove a repeat, or choose among the rows with {how(where=['COLUMN = VALUE'])}. If they "
+        "are separate groups of people, name the column that tells them apart with "
+        f"{how(columns={'cohort': 'NAME'})}.",
     )
     signed = rows[rows["sign"] != ""]
     return dict(zip(signed["test"], signed["sign"], strict=True))

@@ -1,4 +1,4 @@
-"""Checking the results of arms, and computing the effects of their pairs."""
+"""From the results of arms to the effects of their pairs."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,15 +8,15 @@ import pandas as pd
 
 from nmaplug.core.arrays import Floats, Ints
 from nmaplug.data import effects
-from nmaplug.data.derived import effective
+from nmaplug.data.clusters import effective
 from nmaplug.data.multiarm import refuse_impossible_errors, with_impossible_errors
+from nmaplug.data.plausibility import check_outcome, check_ranges, check_signs
 from nmaplug.data.treatments import ARM, Treatments, in_order, study_codes
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.layouts import ARM_ROLES
 from nmaplug.readers.limits import require_within
 from nmaplug.spec.words import how
 
-BINARY = ("OR", "RR", "RD")
 IMPLAUSIBLE_SMD = 4
 
 
@@ -46,20 +46,21 @@ def from_arms(
     findings.note_all("excluded", "Arms excluded, as a result is missing", missing)
     arms = arms[~incomplete]
     refuse_repeated_treatments(arms, treatments, findings)
-    _check_outcome(arms, measure, findings)
+    check_outcome(arms, measure, findings)
     is_clustered = "design_effect" in arms
     arms = pooled(findings.sound(effective(arms) if is_clustered else arms), treatments, findings)
     if "mean" in outcome:
         fault, remedy = "Arms cannot be pooled without their sizes", "Give n for each."
         findings.refuse(arms[arms["se"].isna()], "n", fault, remedy)
         if measure == "ROM":
-            _check_signs(arms, findings)
+            check_signs(arms, findings)
     arms = _with_two_arms(findings.sound(arms), findings)
     arms = in_order(arms, ["treatment"], treatments.order)
     require_few_pairs(arms, findings)
 
     contrasts = paired(arms, *pair_effects(study_codes(arms), arms, measure))
-    as_pairwise = not is_clustered and ("mean" not in outcome or bool(arms["sd"].notna().all()))
+    as_pairwise = not is_clustered and measure != "HR"
+    as_pairwise &= "mean" not in outcome or bool(arms["sd"].notna().all())
     if measure == "RR" and (stuck := with_impossible_errors(contrasts)):
         contrasts = paired(arms, *pair_effects(study_codes(arms), arms, measure, stuck))
         as_pairwise = False
@@ -97,6 +98,8 @@ def pair_effects(
             return effects.risk_differences(study, *columns("events", "n"))
         case "IRR":
             return effects.log_rate_ratios(study, *columns("events", "time"))
+        case "HR":
+            return effects.log_hazard_ratios(study, *columns("events", "n", "time"))
         case "SMD":
             return effects.standardised_differences(study, *columns("mean", "sd", "n"))
         case "ROM":
@@ -104,33 +107,6 @@ def pair_effects(
         case _:
             mean, se = columns("mean", "se")
             return effects.differences(study, mean, se**2)
-
-
-def check_ranges(arms: pd.DataFrame, measure: str, findings: Findings) -> None:
-    """Refuse numbers that no arm can have."""
-    least_n = 2 if "sd" in arms or measure == "SMD" else 1
-    values = arms.reindex(columns=["events", "n", "sd", "se", "time"])
-    impossible = {
-        "events": (values["events"] < 0, "a number of events"),
-        "n": (values["n"] < least_n, "the size of an arm"),
-        "sd": (values["sd"] <= 0, "a standard deviation"),
-        "se": (values["se"] <= 0, "a standard error"),
-        "time": (values["time"] <= 0, "the time at risk"),
-    }
-    for role, (wrong, what) in impossible.items():
-        findings.refuse(
-            arms[wrong],
-            role,
-            f"{{{role}:g}} cannot be {what}".format_map,
-            "Correct it or, if it is not known, leave the cell empty.",
-        )
-    if measure in BINARY and "events" in arms and "n" in arms:
-        findings.refuse(
-            arms[(arms["events"] > arms["n"]) & (arms["n"] >= 1)],
-            "events",
-            lambda row: f"{row['events']:g} events in an arm of {row['n']:g}",
-            "Is this a mean or a percentage, or are the columns swapped?",
-        )
 
 
 def distinct_arms(arms: pd.DataFrame, outcome: list[str], findings: Findings) -> pd.DataFrame:
@@ -144,7 +120,9 @@ def distinct_arms(arms: pd.DataFrame, outcome: list[str], findings: Findings) ->
         arms[has_company & ~is_linked].drop_duplicates("row").drop(columns="treatment"),
         "study",
         "No arm of this row recurs, with the same numbers, in the study's other rows",
-        "Make the numbers of a shared arm agree, or give different studies different names.",
+        "Make the numbers of a shared arm agree. If these are different people, give them another "
+        "study's name, or name a column that tells them apart with "
+        f"{how(columns={'cohort': 'NAME'})}.",
     )
     contents = pd.Series(arm.to_numpy(), arms["row"]).groupby(level=0).agg(frozenset)
     repeats = arms[arms["row"].isin(contents.index[contents.duplicated()])]
@@ -222,40 +200,6 @@ def _with_sd_and_se(arms: pd.DataFrame, findings: Findings) -> pd.DataFrame:
         findings.note_all("corrected", text, findings.located(converted))
     sd = given["sd"].fillna(given["se"] * root)
     return arms.assign(sd=sd.where(root.notna()), se=(sd / root).fillna(given["se"]), n=given["n"])
-
-
-def _check_outcome(arms: pd.DataFrame, measure: str, findings: Findings) -> None:
-    counts = arms[[role for role in ("events", "n") if role in arms]]
-    findings.note_all(
-        "caution",
-        "Counts that are not whole numbers are used as they are. Check that they are not means "
-        "or percentages",
-        findings.located(arms[(counts % 1 > 0).any(axis=1)]),
-    )
-    if measure in BINARY and (arms["events"] % 1 > 0).any() and arms["events"].max() <= 1:
-        message = "These are proportions. Give the number of people with the event."
-        findings.problem(message, column=findings.column("events", arms["arm"].iloc[0]))
-    if measure == "IRR" and "n" in arms:
-        kinds = arms.groupby("study")[["time", "n"]].nunique()
-        if (kinds["time"] == 1).all() and (kinds["n"] > 1).any():
-            message = (
-                "Arms of different sizes all have the same time, so this looks like the length of "
-                "follow-up. Give each arm's total person-time or, if that is what this is, set "
-                f"the sizes aside with {how(columns={'n' + arms['arm'].iloc[0]: ''})}."
-            )
-            findings.problem(message, column=findings.column("time", arms["arm"].iloc[0]))
-
-
-def _check_signs(arms: pd.DataFrame, findings: Findings) -> None:
-    has_positive = (arms["mean"] > 0).groupby(arms["study"]).transform("any")
-    findings.refuse(
-        arms[(arms["mean"] == 0) | ((arms["mean"] < 0) & has_positive)],
-        "mean",
-        lambda row: f"A ratio of means needs means of one sign, but this one is {row['mean']:g}",
-        "Use MD or SMD.",
-    )
-    text = "With negative means, a ratio above 1 is the lower mean. Check the direction in"
-    findings.note_all("caution", text, findings.sound(arms[arms["mean"] < 0])["study"])
 
 
 def without_ratio(arms: pd.DataFrame, measure: str) -> dict[str, "pd.Series[bool]"]:

@@ -11,7 +11,6 @@ from nmaplug.core.trials import alphabetical
 from nmaplug.data import multiarm
 from nmaplug.data.arms import (
     Studies,
-    check_ranges,
     distinct_arms,
     from_arms,
     pair_effects,
@@ -27,6 +26,7 @@ from nmaplug.data.baselines import (
     told_apart,
 )
 from nmaplug.data.estimates import with_estimates
+from nmaplug.data.plausibility import check_ranges
 from nmaplug.data.treatments import ARM, PAIR, Treatments, oriented, positions
 from nmaplug.nma.methods import are_rare
 from nmaplug.readers.findings import Findings
@@ -41,7 +41,8 @@ def from_contrasts(
     measure: Measure,
     treatments: Treatments,
     roles: Roles,
-    as_given: bool = False,
+    as_given: bool,
+    tolerance: float,
 ) -> Studies:
     """Use each study's reported effects or, if one is missing, its arms' own results."""
     findings = roles.findings
@@ -49,15 +50,18 @@ def from_contrasts(
         (o for o, codes in ARM_DATA.items() if measure.code in codes and set(o) <= set(arms)), ()
     )
     is_bare = pd.Series(False, arms.index)
-    if outcome and layout.kind == "pairs" and not as_given:
-        errors = arms.reindex(columns=[layout.outcome[1], "lower"])
+    if outcome and layout.arms in (("",), ("1", "2")) and not as_given:
+        errors = arms.reindex(columns=[layout.outcome[1], "lower"]).drop(
+            columns="p_value", errors="ignore"
+        )
         lacks = arms[layout.outcome[0]].isna() | errors.isna().all(axis=1)
+        gaps = lacks.groupby(arms["study"]).transform("sum")
         is_whole = arms[list(outcome)].notna().all(axis=1).groupby(arms["study"]).transform("all")
-        is_bare = lacks.groupby(arms["study"]).transform("any") & is_whole
+        is_bare = (gaps > (layout.kind == "baseline")) & is_whole
     if not is_bare.any():
-        return _from_effects(arms, layout, measure, treatments, roles, as_given)
+        return _from_effects(arms, layout, measure, treatments, roles, as_given, tolerance)
     parts = (
-        [_from_effects(arms[~is_bare], layout, measure, treatments, roles)]
+        [_from_effects(arms[~is_bare], layout, measure, treatments, roles, as_given, tolerance)]
         if not is_bare.all()
         else []
     )
@@ -65,7 +69,8 @@ def from_contrasts(
         parts, is_bare = [], is_bare | True
     text = "As an effect is missing, effects were computed from the arms in"
     findings.note_all("corrected", text, arms["study"][is_bare])
-    bare = distinct_arms(_results_of(arms[is_bare], layout), list(outcome), findings)
+    bare = _results_of(arms[is_bare], layout)
+    bare = bare if layout.arms == ("",) else distinct_arms(bare, list(outcome), findings)
     parts.append(from_arms(bare, outcome, measure.code, treatments, findings))
     if len(parts) == 1:
         return parts[0]
@@ -85,7 +90,8 @@ def _from_effects(
     measure: Measure,
     treatments: Treatments,
     roles: Roles,
-    as_given: bool = False,
+    as_given: bool,
+    tolerance: float,
 ) -> Studies:
     """Check the effects that the rows of `arms` carry, and give every study all its pairs."""
     findings, results = roles.findings, _results_of(arms, layout)
@@ -94,6 +100,8 @@ def _from_effects(
     if layout.kind == "pairs":
         pairs = arms[arms["arm"] == "1"].rename(columns={"treatment": "treatment1"})
         pairs = pairs.assign(treatment2=arms.loc[arms["arm"] == "2", "treatment"].array)
+        if "n" in arms and measure.code in ("MD", "SMD"):
+            pairs = pairs.assign(df=pairs["n"] + arms.loc[arms["arm"] == "2", "n"].to_numpy() - 2)
         pairs = with_estimates(pairs, layout, measure, roles)
     else:
         refuse_repeated_treatments(arms, treatments, findings)
@@ -122,7 +130,7 @@ def _from_effects(
     pairs = oriented(completed(pairs, results, findings), names)
     remedy = "Check them, or give the arms' own results. No error is adjusted to fit."
     multiarm.refuse_impossible_errors(pairs, remedy, findings)
-    pairs = findings.sound(multiarm.made_additive(pairs, findings))
+    pairs = findings.sound(multiarm.made_additive(pairs, tolerance, findings))
     results = results.merge(arms_of(pairs)[ARM])
     pairs = oriented(_merged(pairs, treatments, findings), treatments.order)
     results = pooled(results, treatments, findings).merge(arms_of(pairs)[ARM])

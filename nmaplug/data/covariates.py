@@ -105,7 +105,7 @@ def _unused_columns(
     table, columns = roles.table, roles.findings.columns
     used = {"study"}
     for role, name in columns.items():
-        if role not in ("year", "risk_of_bias"):
+        if role not in ("year", "risk_of_bias", "cohort", "comparison"):
             used.update([name], roles.lookalikes.get(role, []))
     analysed = [table.columns[name] for role, name in columns.items() if split_number(role)[1]]
     unused = [

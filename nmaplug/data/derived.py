@@ -1,22 +1,67 @@
-"""What an arm does not report, from what it does (Cochrane Handbook, sections 6.5.2 and 23.1)."""
+"""What an arm does not report, from what it does (Cochrane Handbook, chapter 6)."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 from nmaplug.readers.findings import Findings
+from nmaplug.readers.layouts import Layout
 from nmaplug.readers.names import SUMMARIES
 from nmaplug.readers.roles import Roles
 from nmaplug.spec.words import how
 
+FROM_P = "The SD or error was derived from the p-value"
 
-def with_derived(arms: pd.DataFrame) -> pd.DataFrame:
-    """Fill in means and SDs. `derived` is "yes" or "no", and `derivation` says from what."""
+
+def with_derived(arms: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """Fill in what follows from a row alone. `derivation` says what did, for a note."""
     arms = arms.assign(derivation="")
-    if "mean" in arms and "n" in arms and not set(SUMMARIES).isdisjoint(arms):
-        arms = _with_means_and_sds(arms)
-    is_derived = (arms["derivation"] != "") | (arms.get("icc", 0) > 0)
-    return arms.assign(derived=np.where(is_derived, "yes", "no"))
+    if layout.kind == "arms":
+        arms = arms.reindex(columns=list(dict.fromkeys([*arms, *layout.outcome])))
+        if "mean" in layout.outcome and "n" in arms and not set(SUMMARIES).isdisjoint(arms):
+            arms = _with_means_and_sds(arms)
+        for role in {"percent", "proportion"} & {*arms}:
+            text = "The events were derived from their share"
+            arms = _filled(arms, "events", np.floor(arms[role] * arms["n"] + 0.5), text)
+        if "follow_up" in arms and "n" in arms:
+            arms = _with_person_time(arms)
+    if "p_value" in arms:
+        errors = ["sd", "se"] if layout.kind == "arms" else ["effect_se", "se", "variance", "lower"]
+        lacks = arms.reindex(columns=errors).isna().all(axis=1) & arms[layout.outcome[0]].notna()
+        is_exact = arms["p_value"].between(0, 1, "neither")
+        arms = arms.assign(derivation=arms["derivation"].mask(lacks & is_exact, FROM_P))
+    return marked(arms, arms.get("icc", 0) > 0)
+
+
+def marked(rows: pd.DataFrame, also: "pd.Series[bool] | bool" = False) -> pd.DataFrame:
+    """Add `derived`, "yes" or "no", which conditions can test."""
+    return rows.assign(derived=np.where((rows["derivation"] != "") | also, "yes", "no"))
+
+
+def note_derived(rows: pd.DataFrame, findings: Findings) -> None:
+    for text, own in rows[rows["derivation"] != ""].groupby("derivation"):
+        text = f'{text!s} (the condition "derived = no" leaves these out)'
+        findings.note_all("corrected", text, findings.located(own))
+
+
+def _filled(arms: pd.DataFrame, role: str, values: "pd.Series[float]", text: str) -> pd.DataFrame:
+    helps = arms[role].isna() & values.notna()
+    derivation = arms["derivation"].mask(helps, text)
+    return arms.assign(**{role: arms[role].fillna(values)}, derivation=derivation)
+
+
+def _with_person_time(arms: pd.DataFrame) -> pd.DataFrame:
+    """Only for a study with none, as its unit may not be that of the other column."""
+    by_study = arms.groupby("study")
+    shared = (
+        by_study["follow_up"]
+        .transform("first")
+        .where(by_study["follow_up"].transform("nunique") == 1)
+    )
+    time = (arms["follow_up"].fillna(shared) * arms["n"]).where(
+        by_study["time"].transform("count") == 0
+    )
+    return _filled(arms, "time", time, "The time at risk was taken as n × the follow-up")
 
 
 def _with_means_and_sds(arms: pd.DataFrame) -> pd.DataFrame:
@@ -31,13 +76,12 @@ def _with_means_and_sds(arms: pd.DataFrame) -> pd.DataFrame:
 
     lower, upper = limits("lower", "upper", mean)
     first, third = limits("lower_quartile", "upper_quartile", median)
-    least, most = limits("minimum", "maximum", median)
+    least, most = limits("minimum", "maximum", median.fillna(mean))
+    quartile = ndtri((0.75 * n - 0.125) / (n + 0.25))
     ways = {
         "confidence limits": (mean, (upper - lower) * n**0.5 / (2 * stdtrit(n - 1, 0.975))),
-        "quartiles": (
-            (first + median + third) / 3,
-            (third - first) / (2 * ndtri((0.75 * n - 0.125) / (n + 0.25))),
-        ),
+        "quartiles": ((first + median + third) / 3, (third - first) / (2 * quartile)),
+        "interquartile range": (median, given["iqr"].where(given["iqr"] > 0) / (2 * quartile)),
         "range": (
             (least + 2 * median + most) / 4,
             (most - least) / (2 * ndtri((n - 0.375) / (n + 0.25))),
@@ -49,59 +93,41 @@ def _with_means_and_sds(arms: pd.DataFrame) -> pd.DataFrame:
         is_whole = new_mean.notna() & (new_sd.notna() | given["se"].notna())
         helps = is_whole & (mean.isna() | (sd.isna() & given["se"].isna()))
         mean, sd = mean.mask(helps, new_mean), sd.mask(helps, new_sd)
-        derivation = derivation.mask(helps, source)
+        derivation = derivation.mask(helps, f"The mean or SD was derived from the {source}")
     return arms.assign(mean=mean, sd=sd, derivation=derivation)
 
 
-def note_derived(arms: pd.DataFrame, findings: Findings) -> None:
-    for source, own in arms[arms["derivation"] != ""].groupby("derivation"):
-        findings.note_all(
-            "corrected",
-            f'The mean or SD was derived from the {source!s} (the condition "derived = no" leaves '
-            "these out)",
-            findings.located(own),
-        )
-
-
-def with_design_effects(arms: pd.DataFrame, is_reported: bool, roles: Roles) -> pd.DataFrame:
-    """Add `design_effect`: 1 + (cluster size − 1) ICC in a cluster trial, and else 1."""
-    findings = roles.findings
-    given = arms.reindex(columns=["icc", "clusters", "cluster_size", "n"])
-    icc = given["icc"]
-    if not (icc > 0).any() and not (given[["clusters", "cluster_size"]] > 1).any(axis=None):
+def with_sds_from_p(arms: pd.DataFrame) -> pd.DataFrame:
+    """The SD that two arms share, from the p-value of the difference between their means."""
+    wants = arms["derivation"] == FROM_P
+    if not wants.any():
         return arms
-    if is_reported and "icc" not in roles.chosen:
-        if (icc > 0).any():
-            name = findings.columns["icc"]
-            raise findings.error(
-                f"Do the effects allow for clustering? If so, use {how(columns={'icc': ''})}. If "
-                f"not, widen their errors with {how(columns={'icc': name})}."
-            )
-        return arms
-    # One column of clusters counts those of all the people in its row.
-    is_of_rows = "clusters" in findings.columns
-    people = given["n"].groupby(arms["row"]).transform("sum") if is_of_rows else given["n"]
-    size = given["cluster_size"].fillna(people.where(people > 0) / given["clusters"])
-    faults = {
-        "An ICC lies between 0 and 1": (icc < 0) | (icc > 1),
-        "An ICC needs the number of clusters, or their size": (icc > 0) & ~size.between(1, 1e9),
-        "A cluster trial needs an ICC": icc.isna() & (size > 1),
-    }
-    for fault, wrong in faults.items():
-        remedy = "Give an ICC of 0 if the numbers already allow for clustering."
-        findings.refuse(arms[wrong], "icc", fault, remedy)
-    effect = (1 + (size - 1) * icc).where((icc > 0) & size.between(1, 1e9), 1.0)
-    places = findings.located(arms[effect > 1])
-    findings.note_all(
-        "corrected",
-        "For clustering, these got a design effect of 1 + (cluster size − 1) × ICC",
-        (f"{own:.3g} in {place}" for own, place in zip(effect[effect > 1], places, strict=True)),
+    given = arms.reindex(columns=["mean", "sd", "se", "n", "p_value"])
+    by_study = given.assign(inverse=1 / given["n"].where(given["n"] > 1)).groupby(arms["study"])
+    known, total = by_study.transform("count"), by_study.transform("sum")
+    is_pair = (
+        (known["mean"] == 2) & (known["inverse"] == 2) & (by_study["n"].transform("size") == 2)
     )
-    return arms.assign(design_effect=effect)
+    is_pair &= (known["sd"] + known["se"] == 0) & (by_study["p_value"].transform("nunique") == 1)
+    t = -stdtrit(total["n"] - 2, by_study["p_value"].transform("first") / 2)
+    sd = (2 * given["mean"] - total["mean"]).abs() / t / total["inverse"] ** 0.5
+    sd = sd.where(is_pair & arms["study"].isin(arms["study"][wants]) & (sd > 0))
+    arms = arms.assign(sd=given["sd"], derivation=arms["derivation"].mask(wants, ""))
+    return _filled(arms, "sd", sd, FROM_P)
 
 
-def effective(arms: pd.DataFrame) -> pd.DataFrame:
-    """Arms of the size that they would have had without clustering."""
-    factor = arms["design_effect"]
-    scaled = {role: arms[role] / factor for role in ("events", "n", "time") if role in arms}
-    return arms.assign(**scaled, **{"se": arms["se"] * factor**0.5} if "se" in arms else {})
+def require_follow_up_known(arms: pd.DataFrame, roles: Roles) -> None:
+    """A follow-up that differs between arms may be their person-time already."""
+    findings, arm = roles.findings, arms["arm"].iloc[0]
+    name = findings.column("follow_up", arm)
+    if name is None or name in roles.chosen.values():
+        return
+    used = arms[arms["derivation"] != ""]
+    role = "follow_up" + arm
+    findings.refuse(
+        used[used.groupby("study")["follow_up"].transform("nunique") > 1].drop_duplicates("study"),
+        "follow_up",
+        "The arms differ in this",
+        f"If it is each person's follow-up, use {how(columns={role: name})}. If it is the arm's "
+        f"total, use {how(columns={'time' + arm: name, 'n': ''})}.",
+    )

@@ -74,6 +74,17 @@ def log_rate_ratios(study: Ints, events: Floats, time: Floats) -> tuple[Floats, 
     return differences(study, np.log(count / time), 1 / count)
 
 
+def log_hazard_ratios(
+    study: Ints, events: Floats, n: Floats, time: Floats
+) -> tuple[Floats, Floats]:
+    """By the complementary log-log, for a constant hazard over each arm's follow-up."""
+    added = increments(study, events, n)
+    total = n + 2 * added
+    risk = (events + added) / total
+    hazard = -np.log1p(-risk)
+    return differences(study, np.log(hazard * n / time), risk / (total * (1 - risk) * hazard**2))
+
+
 def log_ratios_of_means(study: Ints, mean: Floats, se: Floats) -> tuple[Floats, Floats]:
     """By the delta method (Friedrich et al. 2008). The means of a study must share a sign."""
     return differences(study, np.log(np.abs(mean)), (se / mean) ** 2)

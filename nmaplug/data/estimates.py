@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from nmaplug.core.measures import Z95, Measure
-from nmaplug.readers.cells import each, last_digit
+from nmaplug.data.derived import FROM_P
+from nmaplug.readers.cells import each, is_missing, last_digit
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.layouts import Layout
 from nmaplug.readers.names import OF_EITHER_SCALE, measure_in, name_key, split_number
@@ -28,9 +29,12 @@ def with_estimates(
     estimate, error = layout.outcome[:2]
     if measure.is_ratio:
         _require_known_scale(rows, layout, measure, roles)
+        if estimate == "effect" and "ratio" in roles and "effect" not in roles.chosen:
+            _refuse_other_scale(rows, roles)
     given = rows.reindex(columns=list(dict.fromkeys([estimate, "lower", "upper", error])))
     if estimate == "ratio":
-        remedy = f"If these are logarithms, say so with {how(columns={'effect': 'NAME'})}."
+        as_effect = how(columns={"effect": findings.column("ratio")})
+        remedy = f"If these are logarithms, say so with {as_effect}."
         for role in (estimate, "lower", "upper"):
             given[role] = np.log(_positive(rows, role, "a ratio", remedy, findings))
     effect, lower, upper = given[estimate], given["lower"], given["upper"]
@@ -38,11 +42,13 @@ def with_estimates(
 
     se = (upper - lower) / (2 * _quantiles(rows, findings))
     needs_limits = pd.Series(True, rows.index)
-    if error != "lower":
+    if error not in ("lower", "p_value"):
         remedy = "Correct it or, if it is not known, leave the cell empty."
         stated = _positive(rows, error, "a standard error or variance", remedy, findings)
         needs_limits = stated.isna()
         se = (stated**0.5 if error == "variance" else stated).fillna(se)
+    if "p_value" in rows:
+        se = se.fillna(_from_p(effect, rows))
     se *= rows.get("design_effect", 1.0) ** 0.5
     _check_limits(rows[needs_limits], given[needs_limits], estimate, findings)
 
@@ -50,6 +56,27 @@ def with_estimates(
     if estimate == "ratio":
         slack /= rows["ratio"]
     return rows.assign(effect=effect, se=se, slack=slack.reindex(rows.index))
+
+
+def _from_p(effect: "pd.Series[float]", rows: pd.DataFrame) -> "pd.Series[float]":
+    """By t where the degrees of freedom of a difference in means are known, and else by z."""
+    tail = rows["p_value"].where(rows["derivation"] == FROM_P) / 2
+    by_t = pd.Series(stdtrit(rows.reindex(columns=["df"])["df"], tail), rows.index)
+    quantile = -by_t.fillna(pd.Series(ndtri(tail), rows.index)).to_numpy(np.float64)
+    return (effect.abs() / quantile).where(effect != 0)
+
+
+def _refuse_other_scale(rows: pd.DataFrame, roles: Roles) -> None:
+    """A row with only the ratio, where others have its logarithm, is not one without a result."""
+    name, findings = roles.candidates["ratio"][0], roles.findings
+    has_ratio = ~np.array(each(is_missing, findings.table.columns[name][rows["row"]]), dtype=bool)
+    findings.refuse(
+        rows[rows["effect"].isna() & has_ratio],
+        "effect",
+        f'The logarithm is missing, though "{name}" is given',
+        "Give every effect on one scale, or set that column aside with "
+        f"{how(columns={'ratio': ''})}.",
+    )
 
 
 def _quantiles(rows: pd.DataFrame, findings: Findings) -> "pd.Series[float]":

@@ -13,6 +13,7 @@ from nmaplug.core.trials import Contrasts
 from nmaplug.data.treatments import study_codes
 from nmaplug.nma import gls
 from nmaplug.readers.findings import Findings
+from nmaplug.spec.words import how
 
 NEGLIGIBLE = 0.1
 """A gap of this share of a study's smallest standard error does not matter, whatever its cause."""
@@ -44,7 +45,7 @@ def refuse_impossible_errors(contrasts: pd.DataFrame, remedy: str, findings: Fin
         findings.refuse(rows, "error", lambda row: row["fault"].replace(" -", " −", 1), remedy)
 
 
-def made_additive(contrasts: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+def made_additive(contrasts: pd.DataFrame, tolerance: float, findings: Findings) -> pd.DataFrame:
     """Close the gaps by which A v C differs from A v B plus B v C, or refuse them.
 
     A gap may be as large as the `slack` that rounding leaves in its three effects. It is closed
@@ -61,7 +62,7 @@ def made_additive(contrasts: pd.DataFrame, findings: Findings) -> pd.DataFrame:
         allowed = np.maximum(
             slack + its_slack[:, first] + its_slack[:, second], NEGLIGIBLE * smallest_se
         )
-        too_wide = (gaps > allowed).any(axis=1)
+        too_wide = (gaps > np.maximum(allowed, tolerance)).any(axis=1)
         studies = contrasts[["row", "study"]].iloc[block.rows[:, 0]].assign(gap=gaps.max(axis=1))
         findings.refuse(
             studies[too_wide],
@@ -69,7 +70,8 @@ def made_additive(contrasts: pd.DataFrame, findings: Findings) -> pd.DataFrame:
             lambda row: (
                 f"The effects miss adding up by {row['gap']:.2g}, more than rounding explains"
             ),
-            "A v B plus B v C must equal A v C. Check the signs, or give the arms' own results.",
+            "A v B plus B v C must equal A v C. Check the signs, or give the arms' own results. If "
+            f"they are as reported, accept a gap of up to 0.1, say, with {how(tolerance=0.1)}.",
         )
         mend = (gaps > PRECISION * smallest_se).any(axis=1) & ~too_wide & _is_possible(block)
         mended = gls.Block._make(part[mend] for part in block)
@@ -77,7 +79,8 @@ def made_additive(contrasts: pd.DataFrame, findings: Findings) -> pd.DataFrame:
         totals = gls.weighted_by_arm(precision, mended.effect)[..., None]
         effect[mended.rows] = gls.differences((gls.centred_inverse(precision) @ totals)[..., 0])
         closed += [f"{row['study']} ({row['gap']:.2g})" for row in studies[mend].to_dict("records")]
-    text = "Multi-arm effects that miss adding up by no more than rounding were made to add up"
+    within = "the tolerance" if tolerance else "rounding"
+    text = f"Multi-arm effects that miss adding up by no more than {within} were made to add up"
     findings.note_all("corrected", text, sorted(closed))
     return contrasts.assign(effect=effect)
 

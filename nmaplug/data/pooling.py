@@ -9,8 +9,9 @@ from nmaplug.core.errors import NothingToPoolError, Problem, listing
 from nmaplug.core.graph import components
 from nmaplug.core.result import Note
 from nmaplug.core.trials import Trials
-from nmaplug.data.arms import BINARY, without_ratio
+from nmaplug.data.arms import without_ratio
 from nmaplug.data.effects import INCREMENT
+from nmaplug.data.plausibility import BINARY
 from nmaplug.nma.methods import FEW_EVENTS, has_counts, method_for, sparse_studies
 from nmaplug.spec.words import how
 

@@ -7,9 +7,14 @@ from nmaplug.core.trials import Trials
 from nmaplug.data.accuracy import accuracy_of
 from nmaplug.data.trials import trials_of
 from nmaplug.readers.accuracy import accuracy_rows
+from nmaplug.readers.arm_names import with_arm_names
+from nmaplug.readers.compound import with_cells_split
+from nmaplug.readers.loading import Data, load_table
+from nmaplug.readers.markers import without_markers
 from nmaplug.readers.names import checked_roles
 from nmaplug.readers.pairwise import by_pairs
-from nmaplug.readers.table import Data, Table, load_table
+from nmaplug.readers.revman import from_revman
+from nmaplug.readers.table import Table
 from nmaplug.readers.trials import trial_rows
 from nmaplug.spec.base import takes
 from nmaplug.spec.options import Reading, TrialReading
@@ -19,7 +24,7 @@ from nmaplug.spec.options import Reading, TrialReading
 def read_trials(data: Data, measure: str | None = None, **options: Any) -> Trials:
     """Read and check a network of trials, in any of the layouts of docs/input.md.
 
-    `data` is a CSV, TSV or Excel file, a BUGS array, or a data frame. An `InputError` lists every
+    `data` is the path of a file, or a data frame. An `InputError` lists every
     problem that was found.
     """
     reading = TrialReading.parse(options | {"measure": measure})
@@ -30,7 +35,7 @@ def read_trials(data: Data, measure: str | None = None, **options: Any) -> Trial
 def read_accuracy(data: Data, **options: Any) -> AccuracyData:
     """Read and check 2×2 tables: one row for each study, test and threshold.
 
-    `data` is a CSV, TSV or Excel file, or a data frame. An `InputError` lists every problem that
+    `data` is the path of a file, or a data frame. An `InputError` lists every problem that
     was found.
     """
     reading = Reading.parse(options)
@@ -38,5 +43,17 @@ def read_accuracy(data: Data, **options: Any) -> AccuracyData:
 
 
 def table_of(data: Data, reading: Reading) -> Table:
+    return tidied(loaded(data, reading), reading)
+
+
+def loaded(data: Data, reading: Reading) -> Table:
     table = load_table(data, checked_roles(reading.columns), reading.sheet, reading.encoding)
-    return by_pairs(table)
+    return with_cells_split(by_pairs(from_revman(table)))
+
+
+def tidied(table: Table, reading: Reading) -> Table:
+    chosen = checked_roles(reading.columns)
+    table = without_markers(table, reading.missing, chosen)
+    return (
+        with_arm_names(table, reading.arms, chosen) if isinstance(reading, TrialReading) else table
+    )

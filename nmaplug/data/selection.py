@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from nmaplug.core.arrays import Bools
+from nmaplug.core.arrays import Bools, Ints
 from nmaplug.core.errors import InputError, listing
 from nmaplug.core.result import Source
 from nmaplug.core.text import plural
@@ -104,7 +104,7 @@ def _left_out(why: str, before: pd.DataFrame, after: pd.DataFrame) -> tuple[str,
 def _judge(
     condition: Condition, rows: pd.DataFrame, findings: Findings, mark: str | None
 ) -> Verdicts:
-    codes, cells = _values(condition.column, rows, findings)
+    codes, cells, is_as_read = _values(condition.column, rows, findings)
     numbers = plain_numbers(readings_of(without_unit(cells)), mark)
     no_number = np.zeros(len(cells), bool)
     if condition.operator in ORDERS:
@@ -119,10 +119,16 @@ def _judge(
         fails = ~ORDERS[condition.operator](numbers, limit) & ~no_number
     else:
         keys = np.array([label_key(label_of(cell)) for cell in cells], dtype=object)
-        by_text = keys == label_key(condition.whole_value)
+
+        def spelt(value: str) -> Bools:
+            """Labels that are still apart after reading were kept so on request."""
+            is_exact = np.array([is_as_read and cell == value for cell in cells], dtype=bool)
+            return is_exact if is_exact.any() else keys == label_key(value)
+
+        by_text = spelt(condition.whole_value)
         is_named = by_text.copy()
         for value in [] if by_text.any() else condition.values or [condition.value]:
-            matches = (keys == label_key(value)) | (numbers == readings_of([value]).point)
+            matches = spelt(value) | (numbers == readings_of([value]).point)
             if not matches.any():
                 raise InputError(_no_such_value(condition, value, cells))
             is_named |= matches
@@ -138,14 +144,15 @@ def _no_such_value(condition: Condition, value: str, cells: list[Cell]) -> str:
     return f'In "{condition}", no row has the value "{value}". {advice}'
 
 
-def _values(wanted: str, rows: pd.DataFrame, findings: Findings) -> tuple[np.ndarray, list[Cell]]:
-    """Each row's position among a column's distinct values, or -1; and those values."""
+def _values(wanted: str, rows: pd.DataFrame, findings: Findings) -> tuple[Ints, list[Cell], bool]:
+    """Each row's position among a column's distinct values, or -1; those values; and whether
+    they are a role's, as it was read."""
     table = findings.table
     name = table.column_named(wanted)
     for role in filter(rows.__contains__, AS_READ):
         if name == findings.columns.get(role) if name else name_key(wanted) == role:
             codes, distinct = pd.factorize(rows[role].replace("", None))
-            return codes, list(map(cell_of, distinct))
+            return codes, list(map(cell_of, distinct)), True
     cells: Cells = np.full(len(rows), "", dtype=object)
     if name:
         cells = table.columns[name][rows["row"]]
@@ -154,4 +161,4 @@ def _values(wanted: str, rows: pd.DataFrame, findings: Findings) -> tuple[np.nda
             cells = np.where(rows["arm"] == arm, table.columns[own][rows["row"]], cells)
     else:
         raise InputError(f'There is no column "{wanted}". {suggestion(wanted, [*table.columns])}')
-    return coded(with_study_values(cells, pd.factorize(rows["study"])[0]))
+    return *coded(with_study_values(cells, pd.factorize(rows["study"])[0])), False

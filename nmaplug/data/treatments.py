@@ -46,7 +46,9 @@ def choose_treatments(
     asked = {}
     for old, new in reading.merge.items():
         for name in named("merge", [old], known, findings):
-            asked[name] = spelling.setdefault(label_key(new), label_of(new))
+            asked[name] = (
+                new if new in known else spelling.setdefault(label_key(new), label_of(new))
+            )
     for old, new in asked.items():
         if not new or asked.get(new, new) != new:
             text = f'Merge "{old}" straight into the name that it is to have in the end.'
@@ -123,7 +125,7 @@ def connected_parts(
 def disconnection(parts: list[tuple[str, ...]], arms: pd.DataFrame) -> tuple[str, str]:
     """What is wrong with a network in several parts, and what to do about it."""
     described = (
-        f"({k}) {listing(part)}, in {listing(_studies_of(part, arms), most=3)}"
+        f"({k}) {listing(part, most=12)}, in {listing(_studies_of(part, arms), most=3)}"
         for k, part in enumerate(parts, start=1)
     )
     return (

@@ -6,11 +6,23 @@ import pandas as pd
 
 from nmaplug.core.trials import Trials, alphabetical
 from nmaplug.data.arms import Studies, distinct_arms, from_arms
+from nmaplug.data.clusters import with_design_effects
 from nmaplug.data.contrasts import from_contrasts
 from nmaplug.data.covariates import columns_named, study_covariates
-from nmaplug.data.derived import note_derived, with_derived, with_design_effects
+from nmaplug.data.derived import (
+    note_derived,
+    require_follow_up_known,
+    with_derived,
+    with_sds_from_p,
+)
+from nmaplug.data.groups import with_cohorts, with_namesakes_settled
+from nmaplug.data.overlooked import (
+    require_adjustments_known,
+    require_one_measure,
+    require_one_scale,
+)
 from nmaplug.data.selection import selected, source_of
-from nmaplug.data.strata import require_one_outcome, with_namesakes_settled
+from nmaplug.data.strata import require_one_outcome
 from nmaplug.data.treatments import (
     ARM,
     PAIR,
@@ -43,7 +55,7 @@ def trials_of(
     nor computed afresh from them.
     """
     every, layout, measure, _, mark, seen = rows
-    every = with_derived(every)
+    every = with_derived(every, layout)
     given, roles = selected(every, rows.roles, reading, mark, whole_rows=layout.kind == "pairs")
     findings = roles.findings
     gone = set(every["treatment"].unique()) - set(given["treatment"].unique()) - {""}
@@ -52,9 +64,18 @@ def trials_of(
     results = {*outcomes, *(name for outcome in seen for name in outcome.columns)}
     results -= (characteristics := columns_named(reading.characteristics, findings))
     if not as_given:
-        require_one_outcome(given, characteristics, findings)
+        given = with_cohorts(given, findings)
+        require_one_outcome(given, layout.outcome[0], characteristics, reading.where, findings)
+        if layout.kind != "arms":
+            require_one_measure(given, layout, measure, characteristics, findings)
+        elif measure.code == "MD":
+            require_one_scale(given, characteristics, findings)
+        require_adjustments_known(given, characteristics, roles)
     if layout.arms == ("",):
         given = with_namesakes_settled(given, reading.namesakes, findings)
+    if layout.kind == "arms":
+        require_follow_up_known(given, roles)
+        given = with_sds_from_p(given)
     note_derived(given, findings)
     given = with_design_effects(given, layout.kind != "arms", roles)
 
@@ -64,7 +85,9 @@ def trials_of(
             given = distinct_arms(given, list(layout.outcome), findings)
         studies = from_arms(given, layout.outcome, measure.code, treatments, findings)
     else:
-        studies = from_contrasts(given, layout, measure, treatments, roles, as_given)
+        studies = from_contrasts(
+            given, layout, measure, treatments, roles, as_given, reading.tolerance
+        )
     names, studies = _one_network(studies, given, treatments, findings)
 
     contrasts, arms = studies.contrasts, in_order(studies.arms, ["treatment"], names)

@@ -14,7 +14,7 @@ from nmaplug.nma.network import require_direction
 from nmaplug.ranking.outcomes import Outcomes
 from nmaplug.spec.base import checked, options_of
 from nmaplug.spec.options import RankSettings
-from nmaplug.spec.words import how
+from nmaplug.spec.words import how, which
 
 OwnRule: TypeAlias = Callable[[float, float, float], int]
 
@@ -53,7 +53,7 @@ class Criterion:
             raise InputError(
                 f"Give the minimal clinically important difference, as in {how(mcid=1.2)}, or a "
                 "range of equivalence. It decides what counts as a preference. For effects and "
-                "P-scores alone, use nmaplug network (in Python, fit_network)."
+                f"P-scores alone, use {which('network', 'fit_network', 'neither')}."
             )
 
     @classmethod

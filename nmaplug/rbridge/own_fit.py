@@ -21,8 +21,8 @@ from nmaplug.rbridge.call import save_rds
 from nmaplug.rbridge.fields import Fields, discrepancy, estimates_in, heterogeneity_in, of_pairs
 from nmaplug.rbridge.own_trials import KEYS, trials_behind
 from nmaplug.readers.cells import label_of
+from nmaplug.readers.loading import content_of
 from nmaplug.readers.rds import RValue, read_rds
-from nmaplug.readers.table import content_of
 from nmaplug.spec.options import TrialReading
 from nmaplug.spec.words import how
 
@@ -79,10 +79,7 @@ def _options_of(reading: TrialReading) -> dict[str, Any]:
 def _fields_of(saved: RValue) -> Fields:
     kind = next(iter(saved.classes), "an object with no class")
     if kind not in ("netmeta", "netmetabin"):
-        advice = " Save a table as CSV, or pass it from R." * ("data.frame" in saved.classes)
-        raise _UnusableError(
-            f"Expected a fit from netmeta() or netmetabin(), but found: {kind}.{advice}"
-        )
+        raise _UnusableError(f"Expected a fit from netmeta() or netmetabin(), but found: {kind}.")
     parts = saved.parts.items()
     fields: Fields = {n: part.vector for n, part in parts if n in SQUARES or not part.is_matrix}
     size, rows = (len(fields.get(name) or ()) for name in ("trts", "studlab"))

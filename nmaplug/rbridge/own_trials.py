@@ -12,11 +12,11 @@ from nmaplug.core.trials import Trials
 from nmaplug.data.trials import trials_of
 from nmaplug.rbridge.fields import Fields
 from nmaplug.readers.cells import cell_of, label_of
+from nmaplug.readers.loading import load_table
 from nmaplug.readers.names import NAMES, OF_PAIRWISE
 from nmaplug.readers.pairwise import by_pairs
 from nmaplug.readers.rds import RValue
 from nmaplug.readers.studies import OF_STUDIES
-from nmaplug.readers.table import load_table
 from nmaplug.readers.trials import trial_rows
 from nmaplug.spec.options import TrialReading
 

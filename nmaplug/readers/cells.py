@@ -60,10 +60,10 @@ def label_of(cell: Cell) -> str:
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
-def label_key(label: str) -> str:
+def label_key(label: str, match_case: bool = False) -> str:
     """Equal for labels that differ only in case, spaces, character width or a final full stop."""
-    folded = unicodedata.normalize("NFKC", label_of(label)).casefold()
-    return LOOSE_SPACE.sub("", folded).removesuffix(".")
+    plain = unicodedata.normalize("NFKC", label_of(label))
+    return LOOSE_SPACE.sub("", plain if match_case else plain.casefold()).removesuffix(".")
 
 
 def is_missing(cell: Cell) -> bool:

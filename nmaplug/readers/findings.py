@@ -9,7 +9,7 @@ import pandas as pd
 from nmaplug.core.errors import InputError, NothingToPoolError, Problem, listing
 from nmaplug.core.result import Note
 from nmaplug.readers.cells import Cell
-from nmaplug.readers.table import FRAME, Table
+from nmaplug.readers.table import Table
 
 Kind: TypeAlias = Literal["read", "excluded", "corrected", "caution"]
 
@@ -61,7 +61,7 @@ class Findings:
                 "More cells than the header has names. Put quotation marks around any text or "
                 f"number that holds the separator {table.separator!r}."
             )
-            self._problems.append(_Recorded(Problem(message, table.place, line)))
+            self._problems.append(_Recorded(Problem(message, table.place, line, cause=message)))
 
     def within(self, rows: pd.DataFrame) -> Self:
         """A copy for an analysis of these `rows`, without the problems of any others."""
@@ -74,6 +74,11 @@ class Findings:
     def faulty(self) -> set[str]:
         """The studies with a problem, which later checks pass over."""
         return {recorded.study for recorded in self._problems if recorded.study is not None}
+
+    @property
+    def unused(self) -> list[str]:
+        """The columns that have no role."""
+        return [name for name in self.table.columns if name not in self.columns.values()]
 
     def column(self, role: str, arm: str = "") -> str | None:
         """The column with a role. "estimate" and "error" stand for whichever role gives them."""
@@ -89,11 +94,11 @@ class Findings:
         row: int | None = None,
         column: str | None = None,
         study: str | None = None,
+        cause: str | None = None,
     ) -> None:
-        place, line = self.table.place, None if row is None else self.table.lines[row]
-        if self.table.name == FRAME and line is not None:
-            place, line = f"{place}, row {line}", None
-        self._problems.append(_Recorded(Problem(message, place, line, column), row, study))
+        table, line = self.table, None if row is None else self.table.lines[row]
+        problem = Problem(message, table.place, line, column, cause=cause, unit=table.line_word)
+        self._problems.append(_Recorded(problem, row, study))
 
     def faulty_option(self, option: str, message: str) -> None:
         self._problems.append(_Recorded(Problem(message, self.table.place, option=option)))
@@ -108,7 +113,8 @@ class Findings:
             column = self.column(role, row.get("arm", ""))
             what = fault if isinstance(fault, str) else fault(row)
             where = f" ({subject})" if (subject := _subject(row)) else ""
-            self.problem(f"{what}{where}. {remedy}", row["row"], column, row["study"])
+            cause = remedy + (fault if isinstance(fault, str) else "")
+            self.problem(f"{what}{where}. {remedy}", row["row"], column, row["study"], cause)
 
     def note(self, kind: Kind, text: str) -> None:
         self.notes.append(Note(kind, text))

@@ -8,6 +8,7 @@ from nmaplug.core.trials import alphabetical
 from nmaplug.readers.cells import each, is_missing, label_key, label_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.roles import suggestion
+from nmaplug.spec.words import how
 
 IDLE_DECIMALS = re.compile(r"^(\d+)\.0+$")
 """Programs write the code 3 as 3.0 in a column that has gaps."""
@@ -21,10 +22,10 @@ def labels_in(findings: Findings, role: str) -> list[str]:
     return each(lambda cell: IDLE_DECIMALS.sub(r"\1", label_of(cell)), cells)
 
 
-def spellings(labels: Iterable[str]) -> dict[str, str]:
+def spellings(labels: Iterable[str], match_case: bool = False) -> dict[str, str]:
     """For each label, the commonest of the spellings that share its key."""
     counts = Counter(labels)
-    keys = {label: label_key(label) for label in counts}
+    keys = {label: label_key(label, match_case) for label in counts}
 
     def merit(label: str) -> tuple[int, int, str]:
         plain = label.isascii(), label[-1:] != ".", label[:1].isupper(), not label.isupper()
@@ -34,12 +35,16 @@ def spellings(labels: Iterable[str]) -> dict[str, str]:
     return {label: usual[key] for label, key in keys.items()}
 
 
-def unified(labels: list[str], what: str, findings: Findings) -> list[str]:
+def unified(
+    labels: list[str], what: str, findings: Findings, match_case: bool = False
+) -> list[str]:
     """Labels with one spelling each, and a note of what was changed."""
-    usual = spellings(labels)
+    usual = spellings(labels, match_case)
+    by_case = any(label_key(old, True) != label_key(new, True) for old, new in usual.items())
+    escape = f" ({how(match_case=True)} keeps them apart)" * (by_case and what == "treatments")
     findings.note_all(
         "corrected",
-        f"Names of {what} that differ only in case, spaces or a full stop were read as one",
+        f"Names of {what} that differ only in case, spaces or a full stop were read as one{escape}",
         (f'"{label}" as "{usual[label]}"' for label in sorted(usual) if label != usual[label]),
     )
     findings.note_all(
@@ -74,10 +79,12 @@ def named(
     """The labels that the user means by the names in an option. An unknown name is a problem."""
     if not (wanted := list(wanted)):
         return []
-    known = {label_key(label): label for label in alphabetical(labels)}
+    labels = alphabetical(labels)
+    known = {label_key(label): label for label in labels}
     for name in wanted:
         if label_key(name) not in known:
             what = "study" if option == "exclude" else "treatment"
             advice = suggestion(name, [*known.values()])
             findings.faulty_option(option, f'There is no {what} "{name}". {advice}')
-    return [known[label_key(name)] for name in wanted if label_key(name) in known]
+    wanted = [name for name in wanted if label_key(name) in known]
+    return [name if name in labels else known[label_key(name)] for name in wanted]

@@ -13,34 +13,44 @@ from nmaplug.core.errors import InputError, listing
 
 NAMES = {
     "study": "studlab; study, study name, study label, trial, trial name, studyc",
-    "author": "author, authors, first author; name",
-    "year": "year, publication year",
+    "author": "author, authors, first author, study author; name",
+    "year": "year, publication year, pub year",
     "study_id": "study id, trial id, study number, studyn; id, unique id",
-    "treatment": "treatment, treat, treatment name, trtc, drug, drug name, intervention; trt, t; "
+    "treatment": "treatment, treat, treatment name, trtc, drug, drug name, intervention, "
+    "experimental; trt, t; "
     "trtn, arm",
-    "treatment2": "comparator",
-    "events": "events, event, responders, number of events, n events; r",
-    "n": "n, total, n total, sample size, participants, patients",
+    "treatment2": "comparator; control",
+    "comparison": "comparison",
+    "cohort": "cohort; result id",
+    "events": "events, event, responders, number of events, num events, n events; r, cases",
+    "percent": "events %, % events, responders %, % responders",
+    "proportion": "event proportion",
+    "n": "n, total, n total, sample size, participants, patients, n analysed, n analyzed; n "
+    "randomised, n randomized, no randomised, no randomized",
     "mean": "mean; y",
     "sd": "sd, std dev, standard deviation",
     "se": "se, sem, std err, std error, standard error",
     "time": "person time, person years, patient years, pyears; time, exposure, E",
+    "follow_up": "follow up, follow up years, follow up months, follow up weeks",
     "effect": "TE, yi, diff, MD, SMD, RD, log OR, log RR, log HR, log IRR, log ROM, ln OR, ln RR, "
     "ln HR, ln IRR, ln ROM; effect, effect size, estimate",
     "ratio": "OR, RR, HR, IRR, ROM, odds ratio, risk ratio, hazard ratio, rate ratio; ratio",
-    "effect_se": "seTE, sei, se diff, se log OR, se log RR, se log HR, se log IRR, se log ROM, "
+    "effect_se": "seTE, sei, se diff, se MD, se SMD, se RD, se log OR, se log RR, se log HR, se "
+    "log IRR, se log ROM, "
     "se ln OR, se ln RR, se ln HR, se ln IRR, se ln ROM",
     "variance": "varTE, vi, variance, var",
     "lower": "lower, lower CI, CI lower, CI low, lower limit, lower bound, "
-    "LCL, LCI, ci.lb, conf.low",
+    "LCL, LCI, ci.lb, conf.low, CI start",
     "upper": "upper, upper CI, CI upper, CI high, upper limit, upper bound, "
-    "UCL, UCI, ci.ub, conf.high",
+    "UCL, UCI, ci.ub, conf.high, CI end",
     "level": "CI level, confidence level, conf.level",
+    "p_value": "p value, pval; p",
     "median": "median",
-    "lower_quartile": "Q1, P25, lower quartile, first quartile, IQR lower",
-    "upper_quartile": "Q3, P75, upper quartile, third quartile, IQR upper",
-    "minimum": "min, minimum",
-    "maximum": "max, maximum",
+    "lower_quartile": "Q1, P25, lower quartile, first quartile, IQR lower, IQR low",
+    "upper_quartile": "Q3, P75, upper quartile, third quartile, IQR upper, IQR high",
+    "iqr": "IQR, interquartile range",
+    "minimum": "min, minimum, range low",
+    "maximum": "max, maximum, range high",
     "icc": "ICC, intracluster correlation, intraclass correlation",
     "clusters": "clusters, n clusters, number of clusters",
     "cluster_size": "cluster size, mean cluster size, average cluster size",
@@ -54,8 +64,21 @@ NAMES = {
     "fp": "FP, fpos, false positive, false positives",
     "fn": "FN, fneg, false negative, false negatives",
     "tn": "TN, tneg, true negative, true negatives",
+    "sensitivity": "sensitivity, sens, sensitivity %, sens %",
+    "specificity": "specificity, spec, specificity %, spec %",
+    "diseased": "diseased, n diseased, with condition",
+    "healthy": "healthy, n healthy, non diseased, n non diseased, without condition",
 }
-SUMMARIES = ("lower", "upper", "median", "lower_quartile", "upper_quartile", "minimum", "maximum")
+SUMMARIES = (
+    "lower",
+    "upper",
+    "median",
+    "lower_quartile",
+    "upper_quartile",
+    "iqr",
+    "minimum",
+    "maximum",
+)
 """What an arm's mean and SD can be derived from."""
 NUMBERED = (
     "treatment",
@@ -67,6 +90,9 @@ NUMBERED = (
     "time",
     "effect",
     "clusters",
+    "percent",
+    "proportion",
+    "follow_up",
     *SUMMARIES,
 )
 """The roles that may carry the number of an arm, as in `n1`, `N.2` and `t[,3]`."""
@@ -74,7 +100,16 @@ NUMBERED = (
 OF_EITHER_SCALE = ("effect", "effectsize", "estimate")
 """Names that do not say whether they hold ratios or their logarithms."""
 
-SPELT_OUT = {"oddsratio": "OR", "riskratio": "RR", "hazardratio": "HR", "rateratio": "IRR"}
+SPELT_OUT = {
+    "oddsratio": "OR",
+    "riskratio": "RR",
+    "hazardratio": "HR",
+    "rateratio": "IRR",
+    "relativerisk": "RR",
+    "riskdifference": "RD",
+    "meandifference": "MD",
+    "stdmeandifference": "SMD",
+}
 OF_PAIRWISE = re.compile(r"studlab|TE|seTE|(treat|event|n|mean|sd|time)[12]")
 """The columns that R's pairwise() makes. It appends the user's own, which may be other outcomes."""
 
@@ -93,7 +128,7 @@ class Match(NamedTuple):
 def name_key(name: str) -> str:
     """Only the letters and digits of a name count, and "%", which makes it another quantity."""
     folded = unicodedata.normalize("NFKC", name).casefold()
-    return re.sub(r"95 ?%?|[^\w%]|_", "", folded)
+    return re.sub(r"95 ?%?|(8[05]|9[09]|97\.5) ?%|[^\w%]|_", "", folded)
 
 
 MATCHES = {
@@ -134,17 +169,6 @@ def measure_in(name: str) -> str | None:
     key = name_key(name)
     stated = re.fullmatch(r"(?:se)?(?:log|ln)?(or|rr|hr|irr|rom|md|smd|rd)", key)
     return stated[1].upper() if stated else SPELT_OUT.get(key)
-
-
-def header_score(names: Iterable[str], chosen: Mapping[str, str]) -> int:
-    """How many different roles a row would name, if it were the header."""
-    stated = {name_key(name): role for role, name in chosen.items() if name}
-
-    def role_of(name: str) -> object:
-        stem, number = split_number(key := name_key(name))
-        return stated.get(key) or ((stated[stem], number) if stem in stated else match(name))
-
-    return len(set(map(role_of, names)) - {None})
 
 
 def numbered(stem: str, names: Iterable[str]) -> dict[str, str]:

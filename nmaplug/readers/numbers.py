@@ -1,6 +1,6 @@
 """The numbers in the columns that an analysis uses."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from nmaplug.readers.roles import ACCURACY_ROLES
 from nmaplug.spec.words import how
 
 MARKS = ("point", "comma")
-WHOLE = ("n", *ACCURACY_ROLES)
+WHOLE = ("n", "diseased", "healthy", *ACCURACY_ROLES)
+SHARES = ("level", "percent", "proportion", "sensitivity", "specificity")
 LARGEST = 1e30
 """Numbers beyond this, or nearer to 0 than its inverse, would overflow in the analysis."""
 
@@ -31,23 +32,25 @@ def read_numbers(
     rows: pd.DataFrame,
     decimal: str | None,
     findings: Findings,
-    spare: Collection[str] = (),
+    spare: Mapping[str, Sequence[str]],
 ) -> Numbers:
     """Read the `cells` of each role, one for each of the `rows`, under one decimal mark.
 
-    The roles in `spare` serve only to fill gaps, so a cell of theirs that is in doubt is missing.
+    Each role in `spare` serves only to fill the gaps of others, and its faults count only there.
     """
-    readings = {role: readings_of(column) for role, column in cells.items()}
+    roles = sorted(cells, key=spare.__contains__)
+    readings = {role: readings_of(_without_percent_sign(role, cells[role])) for role in roles}
     telling = {role: reading for role, reading in readings.items() if role not in spare}
     mark = decimal or _decimal_mark(telling, findings.table.separator)
-    values = {}
+    values: dict[str, Floats] = {}
     for role, reading in readings.items():
         value = reading.under(mark)
         size = np.abs(value)
         faults = {
             "is not a number": (
                 reading.unreadable & ~np.array(each(is_missing, cells[role])),
-                "Write the number alone, or leave the cell empty.",
+                "Write the number alone. If it is not known, leave the cell empty, or name the "
+                f"marker, as in {how(missing=['MARKER'])}.",
             ),
             "can be read in two ways": (
                 _in_doubt(reading, mark, role) & (decimal is None),
@@ -59,15 +62,23 @@ def read_numbers(
                 "Check it, or use other units.",
             ),
         }
-        for fault, (wrong, remedy) in faults.items():
-            if wrong.any() and role not in spare:
+        gaps = (np.isnan(values[other]) for other in spare.get(role, ()) if other in values)
+        is_used = np.any([np.full(len(value), role not in spare), *gaps], axis=0)
+        for fault, (is_faulty, remedy) in faults.items():
+            if (wrong := is_faulty & is_used).any():
                 texts = [
                     f'"{label_of(cells[role][k])[:60]}" {fault}' for k in np.flatnonzero(wrong)
                 ]
                 findings.refuse(rows[wrong].assign(text=texts), role, lambda r: r["text"], remedy)
-            value[wrong] = np.nan
+            value[is_faulty] = np.nan
         values[role] = value
-    return Numbers(values, mark)
+    return Numbers({role: values[role] for role in cells}, mark)
+
+
+def _without_percent_sign(role: str, cells: list[Cell]) -> list[Cell]:
+    if split_number(role)[0] not in SHARES:
+        return cells
+    return each(lambda cell: label_of(cell).removesuffix("%").strip(), cells)
 
 
 def _in_doubt(reading: Readings, mark: str | None, role: str) -> Bools:

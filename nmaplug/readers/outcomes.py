@@ -26,6 +26,7 @@ from nmaplug.readers.stems import (
 )
 from nmaplug.readers.variables import Arms, Variable
 
+ESTIMATES = ("mean", "effect", "ratio")
 MEANS = (("mean", "sd"), ("mean", "se"))
 SOUND_SHARE = 0.9
 """A column is a count if this share of its numbers could be. The rest may be slips."""
@@ -93,8 +94,10 @@ class _Search:
                 self.named[split.role, name_key(split.stem)].append(variable)
 
     def estimates(self) -> Iterator[Outcome]:
-        """Means and effects, each with an error that has the same stem."""
-        for variable in self._free():
+        """Means and effects, each with an error that has the same stem. Bare stems come last."""
+        for variable in sorted(self.variables, key=lambda v: v.roles.isdisjoint(ESTIMATES)):
+            if variable in self.taken:
+                continue
             for split, roles in _estimate_roles(variable):
                 errors = {role: self._partner(variable, role, split) for role in roles[1:]}
                 parts = {roles[0]: variable} | {role: e for role, e in errors.items() if e}

@@ -1,9 +1,10 @@
-"""R's `.rds` files as plain values. They are only parsed, so nothing that they hold is run."""
+"""R's `.rds` and `.rda` files as plain values. They are only parsed, so nothing in them is run."""
 
 import bz2
 import gzip
 import io
 import lzma
+import re
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,6 +25,8 @@ PACKINGS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"\xfd7zXZ": lzma.LZMAFile,
 }
 SERIALISED = (b"X\n", b"A\n", b"A\r\n", b"B\n")
+WORKSPACE = re.compile(rb"RD[XAB][23]\r?\n")
+"""What `save()` writes before a list of its objects."""
 NUMBERS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL)
 TEXT_MARKS = (b"\0\4\0\x09", b"\0\0\x80\x09", b"\0\0\0\x09\xff\xff\xff\xff")
 """What begins a piece of ASCII, UTF-8 or missing text. Each takes far longer than a number."""
@@ -111,12 +114,16 @@ def read_rds(content: bytes, name: str, remedy: str) -> RValue:
     """Parse the bytes of a file. `remedy` is for one that is too large, or holds too much else."""
     try:
         content = _unpacked(content)
+        if opening := WORKSPACE.match(content):
+            content = content[opening.end() :]
         if content.startswith(SERIALISED):
             constructors = {kind: partial(_expanded, kind) for kind in DEFAULT_ALTREP_MAP}
             with warnings.catch_warnings(action="ignore"):
                 found = parse_data(content, altrep_constructor_dict=constructors, extension=".rds")
             return RValue(found.object, found.extra.encoding or "utf-8")
-        fault = "This is not a file from saveRDS(), packed by gzip (the default), bzip2 or xz."
+        fault = (
+            "This is not a file from R's saveRDS() or save(). If it is a packed table, unpack it."
+        )
     except _TooLargeError as error:
         fault = f"More than {error}, which is the limit. {remedy}"
     except Exception as error:  # On damaged bytes, the unpackers and the parser fail in many ways.

@@ -9,21 +9,23 @@ import pandas as pd
 
 from nmaplug.core.errors import listing
 from nmaplug.readers.cells import is_missing, label_of
+from nmaplug.readers.dialects import matches
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.names import (
     NUMBERED,
     OF_PAIRWISE,
     is_pairwise,
-    match,
     measure_in,
+    name_key,
     numbered,
     split_number,
 )
 from nmaplug.spec.words import how
 
 STUDY_ROLES = ("study", "author", "study_id")
-LABEL_ROLES = (*STUDY_ROLES, "treatment", "test")
+LABEL_ROLES = (*STUDY_ROLES, "treatment", "comparison", "test", "cohort")
 ACCURACY_ROLES = ("tp", "fp", "fn", "tn")
+OF_ACCURACY = (*ACCURACY_ROLES, "sensitivity", "specificity")
 PAIRWISE_OUTCOMES = ({"event1", "n1"}, {"event1", "time1"}, {"mean1", "sd1"})
 
 
@@ -32,6 +34,7 @@ class Roles:
 
     Attributes:
         chosen: The user's own choice.
+        unused: The roles that the user gave to no column.
         candidates: For each role, the columns with the best name for it.
         lookalikes: For each role, all columns with a name for it.
     """
@@ -45,11 +48,13 @@ class Roles:
             raise findings.error()
         # Naming a stem, or no column, for a role leaves none of its arms to another outcome.
         closed = {role for role, name in chosen.items() if not name or role not in self.chosen}
-        self.chosen = {role: name for role, name in self.chosen.items() if chosen.get(role) != ""}
+        self.unused = {role for role, name in chosen.items() if not name}
+        self.chosen = {role: name for role, name in self.chosen.items() if role not in self.unused}
         ranked: dict[str, dict[int, list[str]]] = {}
         of_pairwise = is_pairwise(self.table.columns)
+        named = matches(self.table.headings.values(), self.chosen)
         for name, heading in self.table.headings.items():
-            found = match(heading)
+            found = named.get(heading)
             is_open = found and closed.isdisjoint([found.role, split_number(found.role)[0]])
             if found and is_open and name not in self.chosen.values():
                 is_label = split_number(found.role)[0] in LABEL_ROLES
@@ -126,6 +131,15 @@ class Roles:
             return {}
         if name := self.table.column_named(wanted):
             return {role: name}
+        stem, arm = split_number(role)
+        for heading, parts in self.table.parts.items():
+            if name_key(heading) == name_key(wanted):
+                own = (
+                    parts
+                    if stem in parts
+                    else dict(zip([stem, *list(parts)[1:]], parts.values(), strict=True))
+                )
+                return {part + arm: name for part, name in own.items()}
         names = list(self.table.columns)
         if role in NUMBERED and (arms := numbered(wanted, names)):
             return {role + k: n for k, n in arms.items() if int(k) < 3 or not self.is_empty(n)}

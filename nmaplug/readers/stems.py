@@ -18,10 +18,10 @@ WORD = re.compile(r"%|\d+|[^\W\d_](?:(?<![a-z])[^\W\d_]|[^\W\dA-Z_])*")
 """A word ends at punctuation, at a digit, and where a capital follows a small letter."""
 MOST_WORDS = 20
 
-CHANGE = re.compile(r"changes?|chg|gain|reduction|improve\w*")
+CHANGE = re.compile(r"changes?|chg?|gain|reduction|improve\w*")
 BASELINE = re.compile(r"base(line)?\w*|bl|pre|pretest|prior|previous|history|initial")
 OUTCOME = re.compile(
-    r"efficacy|outcome|endpoint|final|post|resp|respon[ds]\w*|remi|remi[st]\w*|relapse\w*|cured?|"
+    r"efficacy|outcome|endpoint|ep|end|final|post|resp|respon[ds]\w*|remi|remi[st]\w*|relapse\w*|cured?|"
     r"drop(out)?s?|withdr\w*|discont\w*|loss|lost|deaths?|died|mortality|adverse|s?aes?|stay"
 )
 CHARACTERISTIC = re.compile(
@@ -31,7 +31,10 @@ CHARACTERISTIC = re.compile(
     r"randomi[sz]ed|enrolled|analy[sz]ed|itt|id|code)"
 )
 PERIOD = re.compile(r"(day|week|month|year)s?")
-NO_COUNT = re.compile(r"%|pct|perc\w*|prop(ortion)?|rate|median|q|iqr|min|max|score|size|changes?")
+NO_COUNT = re.compile(
+    r"%|pct|perc\w*|prop(ortion)?|rate|median|q|iqr|min|max|score|size|changes?|"
+    r"arm|comparator|sponsor\w*"
+)
 
 
 class Split(NamedTuple):

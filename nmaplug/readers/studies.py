@@ -13,10 +13,10 @@ from nmaplug.readers.cells import is_missing, label_key, label_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import labels_in, unified
 from nmaplug.readers.names import name_key
-from nmaplug.readers.roles import ACCURACY_ROLES, STUDY_ROLES, Roles, quoted
+from nmaplug.readers.roles import STUDY_ROLES, Roles, quoted
 from nmaplug.spec.words import how
 
-OF_STUDIES = (*STUDY_ROLES, "year", "risk_of_bias")
+OF_STUDIES = (*STUDY_ROLES, "year", "risk_of_bias", "cohort", "comparison")
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -26,11 +26,16 @@ def study_rows(roles: Roles) -> pd.DataFrame:
     role = next((r for r in (*roles.chosen, *STUDY_ROLES) if r in STUDY_ROLES and r in roles), None)
     if role is not None:
         names = _study_names(role, roles)
-    elif _is_one_row_a_study(findings):
+    elif "study" in roles.unused or _is_one_row_a_study(findings):
         count = len(findings.table.lines)
         names = pd.Series([f"Study {k + 1:0{len(str(count))}}" for k in range(count)])
     else:
-        raise findings.error(roles.lacking(["study"]))
+        advice = (
+            f" If each row is a study of its own, number them with {how(columns={'study': ''})}."
+        )
+        raise findings.error(
+            roles.lacking(["study"]) + advice * ("treatment" not in findings.columns)
+        )
     rows = pd.DataFrame({"row": names.index, "study": names.to_numpy()})
     findings.refuse(rows[rows["study"] == ""], role or "", "The study has no name", "Name it.")
     if rows.empty:
@@ -39,10 +44,19 @@ def study_rows(roles: Roles) -> pd.DataFrame:
 
 
 def _is_one_row_a_study(findings: Findings) -> bool:
-    """So it is with room for three arms, in a BUGS array, and where a sheet is only 2×2 tables."""
+    """So it is with room for three arms, in a BUGS array, and in 2×2 tables with no labels."""
     columns = findings.columns
-    is_bare = "tp" in columns and len(findings.table.columns) == len(ACCURACY_ROLES)
+    others = (findings.table.columns[name] for name in findings.unused)
+    is_bare = {"tp", "sensitivity"} & columns.keys() and columns.keys().isdisjoint(
+        ["test", "threshold"]
+    )
+    is_bare = bool(is_bare) and all(map(_tells_rows_apart, others))
     return is_bare or "treatment3" in columns or "[" in columns.get("treatment1", "")
+
+
+def _tells_rows_apart(cells: "NDArray[np.object_]") -> bool:
+    """A column in which no value recurs cannot be one that puts rows into the same study."""
+    return "" not in cells and len(set(cells)) == len(cells)
 
 
 def _study_names(role: str, roles: Roles) -> "pd.Series[str]":

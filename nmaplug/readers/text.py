@@ -100,7 +100,7 @@ def _bugs_rows(text: str, source: str) -> list[Row]:
             continue
         if rows and len(cells) != len(rows[0][1]):
             message = f"{len(cells)} values under {len(rows[0][1])} names. Write NA for a gap."
-            problems.append(Problem(message, source, line))
+            problems.append(Problem(message, source, line, cause="gap"))
         rows.append((line, [*cells]))
         comments.append(" ".join(comment.split()))
     if problems:

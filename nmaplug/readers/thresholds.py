@@ -15,7 +15,7 @@ UNIT = (
     r"errors?|items?|sds?|db|bpm|hu|fl|°[cf]?)\.?"
 )
 """Any other words after a number may change its meaning, as in "10th percentile" or "1 May"."""
-IN_LABEL = re.compile(rf"(.*?)[ (]*({SIGN}) ?(?:1:)?({NUMBER}) ?({UNIT})?\)?")
+IN_LABEL = re.compile(rf"(.*?)[ (]*({SIGN}) ?(?:1:)?({NUMBER}) ?({UNIT}|/\d+)?\)?")
 IN_COLUMN = re.compile(rf"()({SIGN})? ?(?:1:)?({NUMBER}) ?({UNIT}|(?(2)/\d+|$))?")
 """A titre such as 1:40 counts as its dilution."""
 

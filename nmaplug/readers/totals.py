@@ -53,4 +53,4 @@ def without_totals(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     )
     text = "Passed over, as they add up other rows"
     findings.note_all("excluded", text, findings.located(rows[is_total]))
-    return rows[~is_total].reset_index(drop=True)
+    return rows.drop(index=rows.index[is_total]).reset_index(drop=True)

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.core.measures import Measure
-from nmaplug.readers.cells import each, is_missing, label_of
+from nmaplug.readers.arm_names import naming_advice
+from nmaplug.readers.cells import each, is_missing
+from nmaplug.readers.doubts import settle_doubts
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import labels_in, unified
 from nmaplug.readers.layouts import Layout, choose_layout
@@ -14,6 +16,7 @@ from nmaplug.readers.names import SUMMARIES, checked_roles, split_number
 from nmaplug.readers.numbers import read_numbers
 from nmaplug.readers.outcomes import Outcome, find_outcomes
 from nmaplug.readers.roles import STUDY_ROLES, Roles
+from nmaplug.readers.shares import with_share
 from nmaplug.readers.stems import DENOMINATORS
 from nmaplug.readers.studies import OF_STUDIES, study_rows
 from nmaplug.readers.table import Table
@@ -43,12 +46,13 @@ def trial_rows(table: Table, reading: TrialReading) -> TrialRows:
     roles = Roles(findings, checked_roles(reading.columns))
     layout, measure = choose_layout(roles, reading.measure)
     findings.note_reading(layout.description)
-    arms, mark = _typed_arms(roles, layout, reading.decimal)
+    arms, mark = _typed_arms(roles, layout, reading.decimal, reading.match_case)
     return TrialRows(arms, layout, measure, roles, mark, find_outcomes(arms, roles, mark))
 
 
 def outcomes_in(roles: Roles, decimal: str | None) -> list[Outcome]:
     """The outcomes of a table, when none has been chosen. It needs only studies and treatments."""
+    settle_doubts(roles)
     numbers = {k for stem, k in map(split_number, roles.candidates) if stem == "treatment" and k}
     arms = tuple(sorted(numbers, key=int)) if {"1", "2"} <= numbers else ("",)
     if "treatment" + arms[0] not in roles:
@@ -61,23 +65,39 @@ def outcomes_in(roles: Roles, decimal: str | None) -> list[Outcome]:
 
 
 def _typed_arms(
-    roles: Roles, layout: Layout, decimal: str | None
+    roles: Roles, layout: Layout, decimal: str | None, match_case: bool = False
 ) -> tuple[pd.DataFrame, str | None]:
     findings, rows = roles.findings, study_rows(roles)
     cells = {role: findings.cells(role, rows) for role in _numeric_roles(findings)}
-    if "level" in cells:
-        cells["level"] = [label_of(cell).removesuffix("%") for cell in cells["level"]]
-    spare = [r for r in cells if layout.kind == "arms" and split_number(r)[0] in SUMMARIES]
+    spare = {role: gaps for role in cells if (gaps := _gaps_filled_by(role, layout)) is not None}
     numbers = read_numbers(cells, rows, decimal, findings, spare)
-    rows = without_totals(rows.assign(**numbers.values), findings)
-    return _arm_rows(rows, layout, findings), numbers.mark
+    rows = rows.assign(**numbers.values)
+    for role in cells:
+        stem, arm = split_number(role)
+        if stem in ("percent", "proportion"):
+            lacks = rows.reindex(columns=["events" + arm]).isna().all(axis=1)
+            rows = with_share(rows, role, lacks, roles).drop(columns=f"{role}_step")
+    return _arm_rows(without_totals(rows, findings), layout, findings, match_case), numbers.mark
+
+
+def _gaps_filled_by(role: str, layout: Layout) -> list[str] | None:
+    """None for a role that is needed. A p-value such as <0.05 gives nothing, and is no fault."""
+    stem, arm = split_number(role)
+    if stem == "p_value":
+        return []
+    is_spare = stem in (*SUMMARIES, "percent", "proportion", "follow_up")
+    if layout.kind != "arms" or role in layout.needs or not is_spare:
+        return None
+    return [result + arm for result in layout.outcome[:2]]
 
 
 def _numeric_roles(findings: Findings) -> list[str]:
     return [r for r in findings.columns if r not in OF_STUDIES and not r.startswith("treatment")]
 
 
-def _arm_rows(rows: pd.DataFrame, layout: Layout, findings: Findings) -> pd.DataFrame:
+def _arm_rows(
+    rows: pd.DataFrame, layout: Layout, findings: Findings, match_case: bool
+) -> pd.DataFrame:
     numbers = _numeric_roles(findings)
     shared = rows.drop(columns=[role for role in numbers if split_number(role)[1]])
     parts = []
@@ -89,10 +109,19 @@ def _arm_rows(rows: pd.DataFrame, layout: Layout, findings: Findings) -> pd.Data
             part = part[part[list(own)].notna().any(axis=1) | ~np.array(each(is_missing, labels))]
         parts.append(part)
     arms = pd.concat(parts).sort_values("row", kind="stable", ignore_index=True)
-    arms["treatment"] = unified(arms["treatment"].tolist(), "treatments", findings)
+    arms["treatment"] = unified(arms["treatment"].tolist(), "treatments", findings, match_case)
 
     remedy = "Name it." + findings.table.na_advice
-    findings.refuse(arms[arms["treatment"] == ""], "treatment", "The treatment has no name", remedy)
+    is_unnamed = arms["treatment"] == ""
+    if layout.kind == "arms" and layout.arms == ("",) and layout.outcome:  # else it is excluded
+        is_unnamed &= arms[numbers].drop(columns="n", errors="ignore").notna().any(axis=1)
+    are_all = is_unnamed.groupby(arms["row"]).transform("all") & (len(layout.arms) == 2)
+    findings.refuse(arms[is_unnamed & ~are_all], "treatment", "The treatment has no name", remedy)
+    fault, remedy = (
+        "The arms have no names",
+        f"{remedy} {naming_advice()}".replace(" it.", " them.", 1),
+    )
+    findings.refuse(arms[are_all].drop_duplicates("row"), "treatment", fault, remedy)
     if "arm_count" in rows:
         counted = rows.assign(found=rows["row"].map(arms["row"].value_counts()))
         findings.refuse(

@@ -21,14 +21,15 @@ from nmaplug.data.trials import trials_of
 from nmaplug.readers.accuracy import AccuracyRows, accuracy_rows
 from nmaplug.readers.cells import label_of
 from nmaplug.readers.findings import Findings
-from nmaplug.readers.layouts import NotTrialsError
+from nmaplug.readers.layouts import MeasureError, NotTrialsError
+from nmaplug.readers.loading import sheets_of
 from nmaplug.readers.names import checked_roles, match
-from nmaplug.readers.table import Table, sheets_of
+from nmaplug.readers.table import Table
 from nmaplug.readers.trials import TrialRows
-from nmaplug.review.draft_columns import Way, ways_to_read
+from nmaplug.review.draft_columns import Way, measured, ways_to_read
 from nmaplug.review.draft_rows import Part, Sensitivity, parts_of, without_bias
 from nmaplug.spec.options import TrialReading
-from nmaplug.spec.words import in_review_file
+from nmaplug.spec.words import speaking
 
 CONTROLS = ("placebo", "control")
 
@@ -71,7 +72,7 @@ def draft_review(path: Path, reading: TrialReading) -> Draft:
         try:
             sections = list(_sections(table_of(path, own), own, draft.passed_over))
         except InputError as error:
-            draft.passed_over += error.problems
+            draft.passed_over += error.causes
             continue
         for section in sections:
             section.values = {"sheet": sheet} | section.values
@@ -96,7 +97,7 @@ def _sections(table: Table, reading: TrialReading, passed_over: list[Problem]) -
         for part in _parts(tests.tables.assign(arm=""), tests, reading):
             yield _accuracy(tests, part, reading)
         return
-    passed_over += [problem for error in failures for problem in error.problems]
+    passed_over += [problem for error in failures for problem in error.causes]
     outcomes = [
         (way, part)
         for way in ways
@@ -129,10 +130,20 @@ def _outcome(way: Way, part: Part, reading: TrialReading) -> Section:
         "outcome", way.name, part, findings, columns=way.columns, measure=way.measure
     )
     try:
-        with in_review_file():
+        with speaking("review file"):
             trials = trials_of(way.rows, reading.replace(where=(*reading.where, *part.where)))
     except InputError as error:
-        section.problems = error.problems if way.measure else ()  # else the measure may be at fault
+        if (
+            isinstance(error, MeasureError)
+            and not reading.measure
+            and way.measure not in error.choices
+        ):
+            return _outcome(
+                measured(way, error.choices[0], reading),
+                part,
+                reading.replace(measure=error.choices[0]),
+            )
+        section.problems = error.causes if way.measure else ()  # else the measure may be at fault
         treatments = [reading.merge.get(name, name) for name in part.rows["treatment"].unique()]
     else:
         treatments = list(trials.treatments)
@@ -146,10 +157,10 @@ def _accuracy(tests: AccuracyRows, part: Part, reading: TrialReading) -> Section
     columns = checked_roles(reading.columns)
     section = _section("accuracy", "", part, tests.roles.findings, columns=columns)
     try:
-        with in_review_file():
+        with speaking("review file"):
             counts = accuracy_of(tests, reading.replace(where=(*reading.where, *part.where))).counts
     except InputError as error:
-        section.problems = error.problems
+        section.problems = error.causes
     else:
         section.size = ", ".join(plural(counts[what].nunique(), what) for what in ("study", "test"))
     return section

@@ -93,6 +93,11 @@ def _way(
     return Way(name, columns, rows.measure.code, rows)
 
 
+def measured(way: Way, measure: str, reading: TrialReading) -> Way:
+    """The same columns, under a measure that their rows turn out to call for."""
+    return _way(way.name, way.columns, measure, way.rows.roles.table, reading)
+
+
 def _has_person_time(rows: TrialRows) -> bool:
     """Beside the size of an arm, a column that is only called "time" may well be a visit."""
     role, roles = "time" + rows.layout.arms[0], rows.roles

@@ -40,7 +40,7 @@ def parts_of(rows: pd.DataFrame, findings: Findings) -> list[Part]:
     """The rows of each outcome at each time point. `rows` are those of arms or of 2×2 tables."""
     table, parts = findings.table, [Part(rows)]
     arm = ["study", "treatment" if "treatment" in rows else "test"]
-    unused = [name for name in table.columns if name not in findings.columns.values()]
+    unused = findings.unused
     kinds = {name: kind_of(name) for name in unused}
     for name in sorted(filter(kinds.get, unused), key=lambda name: kinds[name] is not OUTCOME):
         labels, finer = column_labels(name, rows, table), []

@@ -51,13 +51,14 @@ def summary(draft: Draft) -> str:
     for section in draft.sections:
         facts = ", ".join(filter(None, [section.values.get("measure"), section.size]))
         found.append(f"  [[{section.kind}]] {section.name}" + (f": {facts}" if facts else ""))
-        found += (f"    {line}" for line in _problems(section))
+        fresh = [line for line in _problems(section) if f"    {line}" not in found]
+        found += (
+            f"    {line}" for line in fresh or ["To mend: as above."] * bool(section.problems)
+        )
     for analysis in filter(None, dict.fromkeys(section.sensitivity for section in draft.sections)):
         state = "commented out, until you say which level is high" if analysis.unranked else ""
         found.append(f"  [[sensitivity]] {analysis.name}: {state or listing(analysis.where)}")
-    return paragraphs(
-        ["Found:", *dict.fromkeys(found)], (f"Passed over: {why}" for why in draft.passed_over)
-    )
+    return paragraphs(["Found:", *found], (f"Passed over: {why}" for why in draft.passed_over))
 
 
 def keys_to_set(draft: Draft) -> list[str]:

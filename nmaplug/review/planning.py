@@ -12,7 +12,7 @@ from nmaplug.core.result import Note
 from nmaplug.core.trials import Trials
 from nmaplug.data.accuracy import accuracy_of
 from nmaplug.data.pooling import pooled_by
-from nmaplug.data.reading import table_of
+from nmaplug.data.reading import loaded, tidied
 from nmaplug.data.trials import trials_of
 from nmaplug.nma.network import require_direction
 from nmaplug.readers.accuracy import AccuracyRows, accuracy_rows
@@ -26,7 +26,7 @@ from nmaplug.spec.accuracy import AccuracySettings
 from nmaplug.spec.base import options_of
 from nmaplug.spec.options import Reading, TrialReading
 from nmaplug.spec.review import CRITERIA, Input, Request, ReviewFile
-from nmaplug.spec.words import in_review_file
+from nmaplug.spec.words import speaking
 
 REGRESSION = ("regress", "effects_at")
 
@@ -53,7 +53,7 @@ def plan_review(file: ReviewFile) -> list[Job]:
     """Every analysis, ready to run. All mistakes in the file and in the data are raised here."""
     jobs = [Job(name, request) for name, requests in file.requests.items() for request in requests]
     sheets = _Sheets(file.folder)
-    with in_review_file():
+    with speaking("review file"):
         for job in jobs:
             _require_keys(job.request, file)
             if job.request.in_doubt.isdisjoint(options_of(Input, TrialReading)):
@@ -78,7 +78,7 @@ def _faults_of(job: Job, file: ReviewFile) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        for problem in error.problems:
+        for problem in error.causes:
             if problem.option not in job.request.in_doubt:
                 file.fault(job.request.place, problem.option or "data", str(problem))
 
@@ -109,14 +109,15 @@ class _Sheets:
         path = self._folder / Path(values["data"]).expanduser()
         reading = TrialReading.of(values)
         sheet = path, reading.sheet, reading.encoding
-        key = sheet, request.kind, tuple(reading.columns.items()), reading.measure, reading.decimal
+        typing = reading.measure, reading.decimal, reading.missing, reading.arms, reading.match_case
+        key = sheet, request.kind, tuple(reading.columns.items()), typing
         if key not in self._rows:
             table = self._tables.get(sheet)
             if table is None or not _has_columns(table, reading):
-                table = table_of(path, reading)
+                table = loaded(path, reading)
                 self._tables.setdefault(sheet, table)
             read: Callable[..., Any] = trial_rows if request.kind == "outcome" else accuracy_rows
-            self._rows[key] = read(table, reading)
+            self._rows[key] = read(tidied(table, reading), reading)
         return self._rows[key]
 
     def outcome_columns(self, table: Table) -> set[str]:
@@ -201,7 +202,8 @@ def _reference_in(trials: Trials, reference: str, merge: dict[str, str]) -> str 
     """The main analysis's reference, or the treatment that it has been merged into."""
     renamed = {label_key(old): new for old, new in merge.items()}
     key = label_key(renamed.get(label_key(reference), reference))
-    return next((name for name in trials.treatments if label_key(name) == key), None)
+    alike = [name for name in trials.treatments if label_key(name) == key]
+    return reference if reference in alike else next(iter(alike), None)
 
 
 def _require_one_scale(jobs: list[Job], file: ReviewFile) -> None:

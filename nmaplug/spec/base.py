@@ -97,7 +97,7 @@ class Option:
     def _described(self, kind: Any) -> str:
         parts = get_args(kind)
         if get_origin(kind) is dict:
-            return f"a table (in Python, a dictionary) from names to {self._described(parts[1])}"
+            return f"a table or dictionary from names to {self._described(parts[1])}"
         if get_origin(kind) is tuple:
             count = "a list" if parts[-1] is ... else "two values"
             return f"{count}, each {self._described(parts[0])}"

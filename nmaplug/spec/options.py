@@ -26,11 +26,17 @@ class Reading(Settings, frozen=True):
             flag="column",
         ),
     ] = field(default_factory=dict)
-    sheet: Annotated[str | None, Option("A workbook's sheet, if several hold data.", "NAME")] = None
+    sheet: Annotated[
+        str | None,
+        Option("A workbook's sheet, or an R file's data frame, if several hold data.", "NAME"),
+    ] = None
     where: Annotated[
         Names, Option('Use only the rows that meet a condition, such as "week <= 12".', "CONDITION")
     ] = ()
     exclude: Annotated[Names, Option("Leave a study out, unchecked.", "STUDY")] = ()
+    missing: Annotated[
+        Names, Option("Further markers of a missing value, such as 999.", "A,B")
+    ] = ()
     decimal: Annotated[
         str | None,
         Option(
@@ -50,6 +56,13 @@ class TrialReading(Reading, frozen=True):
         str | None,
         Option("The effect measure. Needed unless the columns settle it.", choices=tuple(MEASURES)),
     ] = None
+    arms: Annotated[
+        Names,
+        Option("The experimental and the control treatment, where arms have no names.", "A,B"),
+    ] = ()
+    match_case: Annotated[
+        bool, Option("Keep apart treatments whose names differ only in case, as CBT and cBT do.")
+    ] = False
     merge: Annotated[
         dict[str, str],
         Option("Count one treatment as another, and pool arms that become the same.", "OLD NEW"),
@@ -57,6 +70,14 @@ class TrialReading(Reading, frozen=True):
     merge_arms: Annotated[
         bool, Option("Pool the arms of a study that have the same treatment.")
     ] = False
+    tolerance: Annotated[
+        float,
+        Option(
+            "By how much a multi-arm study's effects may miss adding up, on the analysis scale, "
+            "if that is more than their rounding.",
+            within=(0, math.inf),
+        ),
+    ] = 0.0
     component: Annotated[
         str | None,
         Option("Keep the part of a disconnected network that holds this treatment.", "TREATMENT"),

@@ -8,13 +8,15 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from nmaplug.core.errors import InputError
 from nmaplug.spec.base import Option, options_of
 from nmaplug.spec.options import GROUPS
 
-_IN_REVIEW_FILE = ContextVar("in_review_file", default=False)
+Interface: TypeAlias = Literal["Python", "command line", "R", "review file"]
+
+_INTERFACE: ContextVar[Interface] = ContextVar("interface", default="Python")
 
 
 def option_words(values: Mapping[str, Any]) -> list[str]:
@@ -90,19 +92,38 @@ def toml(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
+def _in_r(value: Any) -> str:
+    if isinstance(value, Mapping):
+        keys = (k if re.fullmatch(r"[a-z]\w*", k, re.ASCII) else toml(k) for k in value)
+        entries = (f"{k} = {_in_r(part)}" for k, part in zip(keys, value.values(), strict=True))
+        return f"list({', '.join(entries)})"
+    if isinstance(value, tuple | list):
+        return _in_r(value[0]) if len(value) == 1 else f"c({', '.join(map(_in_r, value))})"
+    return str(value).upper() if isinstance(value, bool) else toml(value)
+
+
 def how(**values: Any) -> str:
-    """How to give options, for a message."""
-    if _IN_REVIEW_FILE.get():
-        return ", ".join(f"{name} = {toml(value)}" for name, value in values.items())
-    keywords = ", ".join(f"{name}={value!r}" for name, value in values.items())
-    return f"{shlex.join(option_words(values))} (in Python, {keywords})"
+    """How to give options through the interface in use, for a message."""
+    interface = _INTERFACE.get()
+    if interface == "command line":
+        return shlex.join(option_words(values))
+    if interface == "Python":
+        return ", ".join(f"{name}={value!r}" for name, value in values.items())
+    written = _in_r if interface == "R" else toml
+    return ", ".join(f"{name} = {written(value)}" for name, value in values.items())
+
+
+def which(command: str, function: str, section: str) -> str:
+    """How to ask for a kind of analysis through the interface in use."""
+    ways = {"command line": f"nmaplug {command}", "review file": section}
+    return ways.get(_INTERFACE.get(), f"{function}()")
 
 
 @contextmanager
-def in_review_file() -> Iterator[None]:
-    """Within this, messages give their advice as keys of the review file."""
-    token = _IN_REVIEW_FILE.set(True)
+def speaking(interface: Interface) -> Iterator[None]:
+    """Within this, messages give their advice in the syntax of that interface."""
+    token = _INTERFACE.set(interface)
     try:
         yield
     finally:
-        _IN_REVIEW_FILE.reset(token)
+        _INTERFACE.reset(token)

@@ -80,6 +80,15 @@ def baseline_table(long):
     )
 
 
+def effect_in(trials, study, first, second):
+    """The effect of the first treatment against the second, and its error."""
+    rows = trials.contrasts.set_index(["study", "treatment1", "treatment2"])
+    if (study, first, second) in rows.index:
+        return tuple(rows.loc[study, first, second])
+    effect, se = rows.loc[study, second, first]
+    return -effect, se
+
+
 def notes(data):
     return "\n".join(map(str, data.notes))
 

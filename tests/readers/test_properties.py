@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nmaplug as nm
+from nmaplug.readers.names import match
 from tests.paths import CASES
 from tests.readers.tables import (
     BINARY,
@@ -189,3 +190,40 @@ def test_units_do_not_matter(seed, power):
         np.testing.assert_allclose(
             found[["effect", "se"]] / unit, expected[["effect", "se"]], rtol=1e-9, atol=1e-12
         )
+
+
+@settings(max_examples=60)
+@given(SEEDS)
+def test_the_order_of_rows_and_columns_and_an_unrelated_column_do_not_matter(seed):
+    table, measure = any_layout(rng := np.random.default_rng(seed))
+    expected = nm.read_trials(table, measure)
+    other = table.assign(
+        remark=rng.choice(["x", "y", "7"], len(table)), dose=rng.random(len(table))
+    )
+    other = other.iloc[rng.permutation(len(other)), rng.permutation(other.shape[1])]
+    assert_same(nm.read_trials(other, measure, namesakes="one"), expected, ["contrasts"], False)
+
+
+@settings(max_examples=60)
+@given(SEEDS)
+def test_a_column_may_have_any_name_that_is_then_given(seed):
+    table, measure = any_layout(rng := np.random.default_rng(seed))
+    roles = {name: match(name).role for name in table if match(name)}
+    name = str(rng.choice(sorted(roles)))
+    found = nm.read_trials(
+        table.rename(columns={name: "Xyz"}), measure, columns={roles[name]: "xyz"}
+    )
+    assert_same(found, nm.read_trials(table, measure), ["contrasts"])
+
+
+@settings(max_examples=40)
+@given(SEEDS, st.sampled_from(["outcome", "Time point", "scale"]))
+def test_another_outcomes_rows_are_asked_about_and_change_nothing(seed, column):
+    table, measure = any_layout(np.random.default_rng(seed))
+    numbers = table.select_dtypes("number").columns
+    other = table.assign(**{column: "Other"}, **{name: table[name] * 2 for name in numbers})
+    both = pd.concat([other, table.assign(**{column: "Main"})]).sort_values("study", kind="stable")
+    with pytest.raises(nm.InputError, match="where="):
+        nm.read_trials(both, measure, merge_arms=True)
+    found = nm.read_trials(both, measure, where=[f"{column} = Main"])
+    assert_same(found, nm.read_trials(table, measure), ["contrasts"])
