@@ -23,13 +23,16 @@ def check(file: Path, values: dict[str, Any]) -> None:
     from nmaplug.review.checking import checked_accuracy, checked_trials
 
     try:
-        found = checked_trials(file, TrialReading.of(values))
-        idle, kind = set(OF_TABLES), "trials"
+        say(checked_trials(file, TrialReading.of(values)))
     except NotTrialsError:
-        found = checked_accuracy(file, Reading.of(values), AccuracySettings.of(values))
-        idle, kind = options_of(TrialReading).keys() - options_of(Reading).keys(), "2×2 tables"
-    for name in sorted(values.keys() & idle):
+        _refuse(values.keys() - {*options_of(Reading), *OF_TABLES}, "2×2 tables")
+        say(checked_accuracy(file, Reading.of(values), AccuracySettings.of(values)))
+    else:
+        _refuse(values.keys() & OF_TABLES, "trials")
+    say("\nNo problems found.")
+
+
+def _refuse(idle: set[str], kind: str) -> None:
+    for name in sorted(idle):
         flag = options_of(TrialReading, AccuracySettings)[name].flag
         raise click.UsageError(f"--{flag} does not apply to {kind}.")
-    say(found)
-    say("\nNo problems found.")

@@ -75,7 +75,7 @@ def require_one_scale(arms: pd.DataFrame, kept: set[str], findings: Findings) ->
     arms = arms[arms["mean"].notna()]
     column = findings.column("mean", arms["arm"].iloc[0]) if len(arms) else None
     for name in findings.unused if column else ():
-        is_own = match(str(column)) or SCALE.fullmatch(name_key(name))
+        is_own = bool(match(str(column)) or SCALE.fullmatch(name_key(name)))
         is_own = is_own or WORD.findall(name)[:1] == WORD.findall(str(column))[:1]
         if is_own and has_word(SCALE, name) and name not in kept:
             scales = alphabetical(column_labels(name, arms, findings.table).dropna())

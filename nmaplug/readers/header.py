@@ -77,5 +77,5 @@ def _joined(above: list[Cell], below: list[Cell], score_above: int) -> list[Cell
     ]
     are_told_apart = recurring and len(set(recurring)) == len(recurring)
     fills_gap = any(match(own) and not name for own, name in zip(upper, lower, strict=True))
-    is_beneath = sum(map(bool, map(match, lower))) > score_above
+    is_beneath = sum(map(bool, map(match, lower))) > 1 and _score(names, {}) > score_above
     return [*names] if are_told_apart or (fills_gap and is_beneath) else None

@@ -31,7 +31,8 @@ def without_totals(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     is_named = rows["study"].isin(words).to_numpy() | pd.Series(arm).isin(words).to_numpy()
 
     everything = counts[~is_named].sum(axis=0)
-    is_total = (2 * counts == everything).all(axis=1) & (len(roles) > 1 and len(rows) > TELLING)
+    is_total = (2 * counts == everything).all(axis=1) & ~is_named
+    is_total &= len(roles) > 1 and (~is_named).sum() > TELLING
     running, start = np.vstack([0 * counts[:1], counts.cumsum(axis=0)]), 0
     by_study = rows[roles].fillna(0).groupby(rows["study"])
     if is_named.any():

@@ -18,14 +18,19 @@ def check(number, *words):
 @pytest.mark.parametrize(
     ("number", "words", "status", "text"),
     [
-        (1, [], 2, "2 problems:"),
-        (2, [], 0, "Checked as OR. An analysis will need --measure."),
+        (1, [], 2, "Likewise on line 9."),
+        (2, [], 0, "Checked as OR. An analysis will need --measure OR"),
         (3, ["--measure", "rd"], 0, "5 studies"),
         (4, ["--component", "Corvane"], 0, "No problems found."),
         (5, ["--merge-arms"], 0, "43/120"),
         (8, [], 0, "rounding"),
         (11, [], 0, "hazard ratio"),
-        (19, ["--exclude", "Birch 2013"], 0, "Excluded on request: Birch 2013."),
+        (
+            19,
+            ["--exclude", "Birch 2013", "--positive", "below"],
+            0,
+            "Excluded on request: Birch 2013.",
+        ),
         (19, ["--measure", "OR"], 2, "--measure does not apply"),
         (2, ["--column", "events"], 2, "Write --column ROLE=NAME"),
         (2, ["--merge", "A", "B", "--merge", "A", "C"], 2, "given twice for A"),

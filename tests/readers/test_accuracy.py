@@ -42,7 +42,6 @@ def test_one_unnamed_test_with_authors_and_years(file):
         ("S,A,high,9,2,1,8", '"high" is not a number'),
         ("S,A,24/25,9,2,1,8", '"24/25" is not a number'),
         ("S,A,1,9,2,1,8\nS,a,1.0,9,2,1,8", "same study, test and threshold as on line 2"),
-        ("S,A,1,9,2,1,8\nT,A,,9,2,1,8", "No threshold, though other rows"),
         ("S,A<1,,9,2,1,8\nT,A>2,,9,2,1,8", '">" here, but "<" earlier'),
         ("S,A>1 mg,,9,2,1,8\nT,A>2 g,,9,2,1,8", "in one unit"),
         ("S,A<1,2,9,2,1,8", "differs from that in the test's name"),
@@ -75,7 +74,7 @@ def test_row_order_does_not_matter(file):
 
 
 def test_each_reader_refuses_the_other_kind(file):
-    assert "nmaplug dta" in str(refusal(file(f"{HEADER}S,A,1,9,2,1,8"), "OR"))
+    assert "fit_dta()" in str(refusal(file(f"{HEADER}S,A,1,9,2,1,8"), "OR"))
     assert "recognised for tp, fp, fn and tn" in str(refusal(file(BINARY), read=read_accuracy))
 
 

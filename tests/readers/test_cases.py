@@ -61,7 +61,7 @@ def test_04_a_disconnected_network_is_refused_until_a_part_is_chosen():
     message = str(refusal(case(4), "OR"))
     assert "(1) Axolin, Bexatide and Placebo" in message
     assert "(2) Corvane and Dulmarin" in message
-    assert "--component" in message
+    assert "component=" in message
     trials = nm.read_trials(case(4), "OR", component="placebo")
     assert trials.treatments == ("Axolin", "Bexatide", "Placebo")
     assert "Damson 2016" in notes(trials)
@@ -70,7 +70,7 @@ def test_04_a_disconnected_network_is_refused_until_a_part_is_chosen():
 
 @pytest.mark.parametrize("option", [{"merge_arms": True}, {"merge": {"Axolin": "Axolin"}}])
 def test_05_the_same_treatment_twice_is_merged_on_request(option):
-    assert "--merge-arms" in str(refusal(case(5), "OR"))
+    assert "merge_arms=True" in str(refusal(case(5), "OR"))
     trials = nm.read_trials(case(5), "OR", **option)
     arm = trials.arms.set_index(["study", "treatment"]).loc["Damson 2016", "Axolin"]
     assert (arm["events"], arm["n"]) == (43, 120)

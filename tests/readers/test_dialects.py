@@ -79,7 +79,7 @@ def test_the_level_in_a_heading_counts(file):
             "MD",
             "measure='SMD'",
         ),
-        ("t[,1] t[,2] y[] se[]\n1 2 -0.5 0.2", "OR", "differ on the direction"),
+        ("t[,1] t[,2] diff[] se[]\n1 2 -0.5 0.2", "OR", "differ on the direction"),
     ],
 )
 def test_two_readings_are_asked_about(text, measure, words, file):

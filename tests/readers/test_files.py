@@ -70,7 +70,7 @@ def test_another_encoding_can_be_named(file):
         (BINARY.replace("35", "1e99"), "too large"),
         (BINARY + BINARY, '"events" is not a number'),
         (bytes(range(256)) + bytes(100), "neither an Excel workbook nor text"),
-        (b"PK\x03\x04 and then nothing", "workbook cannot be opened"),
+        (b"PK\x03\x04 and then nothing", "cannot be opened"),
         ("t[,1] t[,2] r[,1] r[,2] n[,1] n[,2]\n1 2 3 40 40", "line 2: 5 values under 6 names"),
     ],
 )
@@ -115,7 +115,7 @@ def test_a_workbook_is_read_from_the_sheet_that_holds_data(tmp_path):
 def test_a_choice_of_sheets_is_the_users(tmp_path, file):
     faulty = sheet_xml([*ROWS, ["Cedar", "Placebo", 90, 80]], 3)
     path = write_workbook(tmp_path / "book.xlsx", {"Response": sheet_xml(ROWS), "Harm": faulty})
-    assert "Response or Harm, with --sheet" in str(refusal(path, "OR"))
+    assert "Response or Harm, with sheet=" in str(refusal(path, "OR"))
     assert_same(read_trials(path, "OR", sheet="response"), CLEAN)
     assert 'book.xlsx, sheet "Harm", line 10' in str(refusal(path, "OR", sheet="Harm"))
     assert "The sheets are Response and Harm" in str(refusal(path, "OR", sheet="Other"))

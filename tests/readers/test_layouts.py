@@ -37,7 +37,7 @@ def test_the_measure_chooses_among_outcomes():
 def test_unknown_columns_are_asked_for(file):
     path = file(BINARY.replace("events", "Cured"))
     message = str(refusal(path, "OR"))
-    assert "--column events=NAME" in message
+    assert "columns={'events': 'NAME'}" in message
     assert '"Cured"' in message
     assert 'Did you mean "Cured"?' in str(refusal(path, "OR", columns={"events": "Curd"}))
     assert 'no role "cured"' in str(refusal(path, "OR", columns={"cured": "events"}))
@@ -53,11 +53,11 @@ def test_two_columns_for_one_role_are_asked_about():
 
 
 def test_a_chosen_column_is_never_ignored():
-    assert "has no place" in str(refusal(MEANS, "MD", columns={"lower": "age"}))
+    assert "has no place" in str(refusal(MEANS, "MD", columns={"variance": "age"}))
 
 
 def test_percentages_are_not_events(file):
-    assert "recognised for events" in str(refusal(file(BINARY.replace("events", "Events %")), "OR"))
+    assert "between 0 and 100%" in str(refusal(file(BINARY.replace("events", "Events %")), "OR"))
 
 
 def test_sd_or_se_is_never_guessed():
@@ -98,7 +98,7 @@ def test_a_ratio_or_its_logarithm_is_never_guessed():
 
 
 def test_the_error_of_a_ratio_must_be_known_to_be_of_its_logarithm():
-    assert "effect_se=SE" in str(refusal(PAIRS.assign(HR=0.7, SE=0.2)))
+    assert "{'effect_se': 'SE'}" in str(refusal(PAIRS.assign(HR=0.7, SE=0.2)))
     for table in (PAIRS.assign(HR=0.7, selogHR=0.2), PAIRS.assign(lnHR=np.log(0.7), var=0.04)):
         row = read_trials(table).contrasts.iloc[0]
         assert (row["effect"], row["se"]) == pytest.approx((np.log(0.7), 0.2))

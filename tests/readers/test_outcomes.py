@@ -47,7 +47,7 @@ def test_other_outcomes_are_not_covariates(columns, layout):
     assert_same(trials, read_trials(layout(LONG), "OR"))
     (note,) = (str(note) for note in trials.notes if "other outcomes" in str(note))
     assert all(f'"{name}' in note for name in columns)
-    assert "--characteristics" in note
+    assert "characteristics=" in note
 
 
 @LAYOUTS

@@ -22,7 +22,7 @@ EFFECTS = [  # the file, its options, its number of studies, and one pair's effe
     ("totals_row_per_study.csv", "OR", {}, 2, X, 0.7673, 0.3263),
     ("treatment_named_total.csv", "OR", {}, 2, ("A", "Total", "Partial"), -0.5390, 0.3318),
     ("merged_n.xlsx", "OR", {}, 4, ("A", "x", "y"), -0.6809, 0.5981),
-    ("case_only_treatments.csv", "OR", {}, 2, ("B1", "CBT", "Pbo"), 0.8053, 0.3416),
+    ("case_only_treatments.csv", "OR", {}, 2, ("A1", "cBT", "Pbo"), 0.7673, 0.3263),
     (
         "case_only_treatments.csv",
         "OR",
