@@ -1,6 +1,7 @@
 """Cells that hold several numbers, under a heading that says what they are: "Mean (SD)", "n/N"."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -19,6 +20,7 @@ ASIDE = re.compile(rf"{NUMBER}(?: ?[(\[] ?±? ?| ?(?:±|\+/?-) ?){NUMBER} ?[)\]]
 INTERVAL = re.compile(rf"{NUMBER},? ?[(\[] ?{NUMBER}{TO}{NUMBER} ?[)\]]")
 LIMITS = re.compile(rf"[(\[]? ?{NUMBER}{TO}{NUMBER} ?[)\]]?")
 FRACTION = re.compile(rf"{NUMBER} ?(?:/|of) ?{NUMBER}(?: ?\([\d.,]+ ?%?\))?")
+BRACKETS = str.maketrans("（）［］／", "()[]/")
 
 LEVEL = r"(?P<level>\d\d(?:\.\d)?)? ?%? ?(?:CI|confidence interval)"
 RATIO = r"(?:log|ln)? ?(?:OR|RR|HR|IRR|ROM|(?:odds|risk|hazard|rate) ratio)"
@@ -55,6 +57,7 @@ class Compound(NamedTuple):
 
 
 def compound_in(heading: str) -> Compound | None:
+    heading = unicodedata.normalize("NFKC", heading[:101]).strip()
     if len(heading) > 100 or not re.search(r"[(\[±+/]|CI|interval", heading):
         return None
     forms: dict[re.Pattern[str], list[str]]
@@ -109,8 +112,8 @@ def with_cells_split(table: Table) -> Table:
 
 
 def _parts_of(cell: Cell, compound: Compound) -> dict[str, Cell]:
-    text = label_of(cell)[:100]
+    text = label_of(cell).translate(BRACKETS)
     for form, words in compound.forms.items():
-        if found := form.fullmatch(text):
+        if len(text) < 100 and (found := form.fullmatch(text)):
             return dict(zip(words, found.groups(), strict=True))
     return {next(iter(compound.names)): cell}

@@ -20,6 +20,9 @@ Row: TypeAlias = tuple[int, list[Cell]]
 HEADER_WITHIN = 50
 """The header is looked for in this many rows from the top."""
 
+ROLES_OF_A_TABLE = 3
+"""Rows that name this many roles are taken to hold data."""
+
 FIRST_THAT_FITS: dict[str, Any] = {
     "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252"],
     "preemptive_behaviour": False,
@@ -62,10 +65,14 @@ def text_rows(text: str, score: Callable[[list[Row]], int], source: str) -> tupl
         require_within("cells", text.count(" ") + text.count("\t"), source)
         return _bugs_rows(text, source), "BUGS"
 
-    def merit(separator: str) -> int:
-        return score(list(islice(_delimited(top, separator, source, strict=False), HEADER_WITHIN)))
+    def merit(separator: str) -> tuple[int, int]:
+        """Spaces also part the words of a name, so they separate only where nothing else does."""
+        rows = list(islice(_delimited(top, separator, source, strict=False), HEADER_WITHIN))
+        if separator == " ":
+            return min(score(rows), ROLES_OF_A_TABLE), -1
+        return score(rows), top.count(separator)
 
-    separator = max(SEPARATORS, key=lambda s: (merit(s), s != " " and top.count(s)))
+    separator = max(SEPARATORS, key=merit)
     require_within("cells", text.count(separator), source)
     return list(_delimited(text, separator, source, strict=True)), separator
 

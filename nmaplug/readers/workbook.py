@@ -11,12 +11,10 @@ from nmaplug.core.errors import InputError, Problem, listing
 from nmaplug.readers.archives import Merged, Prepared, prepared
 from nmaplug.readers.cells import cell_of, label_key
 from nmaplug.readers.limits import LIMITS, require_within
-from nmaplug.readers.text import HEADER_WITHIN, Row
+from nmaplug.readers.text import HEADER_WITHIN, ROLES_OF_A_TABLE, Row
 from nmaplug.spec.words import how
 
 OPENER = Path(__file__).with_name("workbook_process.py")
-LOOKS_LIKE_DATA = 3
-"""A sheet that names this many roles is taken to hold data."""
 
 
 class _Sheet(NamedTuple):
@@ -86,7 +84,7 @@ def _only_sheet(sheets: dict[str, _Sheet], score: Callable[[list[Row]], int], so
     shown = [name for name, sheet in sheets.items() if sheet.is_shown]
     if len(shown) == 1:
         return shown[0]
-    fitting = [name for name in shown if score(_rows(sheets[name], source)) >= LOOKS_LIKE_DATA]
+    fitting = [name for name in shown if score(_rows(sheets[name], source)) >= ROLES_OF_A_TABLE]
     return only_one(fitting or shown, source)
 
 
