@@ -2,6 +2,7 @@
 
 Each layout is read at 2,000 and at 20,000 studies. It passes if the larger costs at most 1.5 times
 as much for each study. Input past a limit passes if it is refused sooner than the largest is read.
+Everyday sheets must be read ten times faster than by R's `pairwise()` and `netconnection()`.
 """
 
 import gc
@@ -18,7 +19,9 @@ import nmaplug as nm
 from nmaplug.readers.limits import LIMITS
 from tests.readers.tables import sheet_xml, write_workbook
 from validation.findings import record
+from validation.peers import SCRIPTS, cost_of
 from validation.simulate import random_arms
+from validation.speed import NETWORKS
 
 SIZES = (2_000, LIMITS["studies"])
 TOLERATED_GROWTH = 1.5
@@ -37,7 +40,8 @@ def layouts(studies):
     extras = {f"x{k}": rng.normal(size=len(long)).round(2) for k in range(45)}
     fractions = long["events"].astype(int).astype(str) + "/" + long["n"].astype(int).astype(str)
     tests = list(combinations(range(25), 2))
-    counts = pd.DataFrame(rng.integers(1, 99, (3 * studies, 4)), columns=["tp", "fp", "fn", "tn"])
+    counts = pd.DataFrame(rng.integers(1, 99, (3 * studies, 2)), columns=["tp", "fp"])
+    counts = counts.assign(fn=100 - counts["tp"], tn=200 - counts["fp"])
     labels = [f"T{tests[k % 300][0]}<{tests[k % 300][1]}" for k in counts.index]
     return {
         "long": long,
@@ -90,6 +94,16 @@ def past_limits(folder):
         yield f"too many {what}", path
 
 
+def beside_pairwise(folder):
+    for treatments, studies in NETWORKS.values():
+        path = saved("long", random_arms(studies, treatments, studies), folder)
+        found = min((timed("long", path) for _ in range(3)), key=lambda own: own["cpu_seconds"])
+        runs = (cost_of("Rscript", SCRIPTS / "workflow.R", "read", path) for _ in range(3))
+        ratio = min(float(run.printed) for run in runs) / found["cpu_seconds"]
+        name = {"input": "long, beside pairwise()", "studies": studies}
+        yield name | found | {"times_faster": ratio, "passed": ratio >= 10}
+
+
 def main():
     rows, smaller = [], {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -102,6 +116,7 @@ def main():
                 rows.append(
                     {"input": name, "studies": studies, **found, "growth": growth, "passed": passed}
                 )
+        rows += beside_pairwise(Path(scratch))
         longest = max(row["cpu_seconds"] for row in rows)
         for name, path in past_limits(Path(scratch)):
             found = timed(name, path)

@@ -67,7 +67,8 @@ def from_arms(
         text = "An arm with nothing but events got the variance 1/n − 1/(n + 0.5), not 0, in"
         findings.note_all("corrected", text, stuck)
     for is_empty in without_ratio(arms, measure).values():
-        contrasts.loc[contrasts["study"].isin(arms.loc[is_empty, "study"]), "effect"] = 0.0
+        if is_empty.any():
+            contrasts.loc[contrasts["study"].isin(arms.loc[is_empty, "study"]), "effect"] = 0.0
     refuse_impossible_errors(contrasts, "Check the numbers of its arms.", findings)
     if measure == "SMD":
         text = f"An SMD above {IMPLAUSIBLE_SMD} is rare. Check that no SE is given as an SD, in"
@@ -134,9 +135,10 @@ def distinct_arms(arms: pd.DataFrame, outcome: list[str], findings: Findings) ->
 def refuse_repeated_treatments(
     arms: pd.DataFrame, treatments: Treatments, findings: Findings
 ) -> None:
-    repeats = arms.duplicated(ARM) & (arms["treatment"] != "")
+    if not (repeats := arms.duplicated(ARM)).any():
+        return
     findings.refuse(
-        arms[repeats & ~arms["treatment"].isin(treatments.poolable)],
+        arms[repeats & ~arms["treatment"].isin(["", *treatments.poolable])],
         "treatment",
         "A second arm with the same treatment",
         "If these are different people, as with two doses, merge the arms with "
@@ -209,13 +211,16 @@ def without_ratio(arms: pd.DataFrame, measure: str) -> dict[str, "pd.Series[bool
         cells["no event in any arm"] = arms["events"] == 0
     if measure == "OR":
         cells["nothing but events in every arm"] = arms["events"] == arms["n"]
-    return {why: empty.groupby(arms["study"]).transform("all") for why, empty in cells.items()}
+    return {
+        why: empty.groupby(arms["study"]).transform("all") if empty.any() else empty
+        for why, empty in cells.items()
+    }
 
 
 def paired(arms: pd.DataFrame, effect: Floats, variance: Floats) -> pd.DataFrame:
     """Label the results for `effects.arm_pairs` of arms that are grouped by study."""
     first, second = effects.arm_pairs(study_codes(arms))
-    pairs = arms[["row", "study", "treatment"]].iloc[first].reset_index(drop=True)
-    return pairs.rename(columns={"treatment": "treatment1"}).assign(
-        treatment2=arms["treatment"].array[second], effect=effect, se=np.sqrt(variance)
-    )
+    row, study, treatment = (arms[name].array for name in ("row", *ARM))
+    labels = {"row": row[first], "study": study[first]}
+    labels |= {"treatment1": treatment[first], "treatment2": treatment[second]}
+    return pd.DataFrame(labels).assign(effect=effect, se=np.sqrt(variance))

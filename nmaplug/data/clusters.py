@@ -9,6 +9,8 @@ from nmaplug.spec.words import how
 def with_design_effects(arms: pd.DataFrame, is_reported: bool, roles: Roles) -> pd.DataFrame:
     """Add `design_effect`: 1 + (cluster size − 1) ICC in a cluster trial, and else 1."""
     findings = roles.findings
+    if {"icc", "clusters", "cluster_size"}.isdisjoint(arms.columns):
+        return arms
     given = arms.reindex(columns=["icc", "clusters", "cluster_size", "n"])
     icc = given["icc"]
     if not (icc > 0).any() and not (given[["clusters", "cluster_size"]] > 1).any(axis=None):

@@ -56,9 +56,9 @@ def study_covariates(
     weight = np.where(np.bincount(study, ~(weight > 0))[study] > 0, 1.0, weight)
     covariates: dict[str, Any] = {"study": pd.Series(studies, dtype="str")}
     varying = []
-    used = pd.MultiIndex.from_frame(every[["row", "arm"]]).get_indexer(
-        pd.MultiIndex.from_frame(rows[["row", "arm"]])
-    )
+    places = [zip(own["row"].tolist(), own["arm"].tolist(), strict=True) for own in (every, rows)]
+    among_every = {place: k for k, place in enumerate(places[0])}
+    used = np.array([among_every[place] for place in places[1]])
     study_of_every = pd.factorize(every["study"])[0]
     for name, cells in _unused_columns(every, roles, outcomes).items():
         codes, distinct = coded(with_study_values(cells, study_of_every)[used])

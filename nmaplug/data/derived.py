@@ -39,9 +39,11 @@ def marked(rows: pd.DataFrame, also: "pd.Series[bool] | bool" = False) -> pd.Dat
 
 
 def note_derived(rows: pd.DataFrame, findings: Findings) -> None:
-    for text, own in rows[rows["derivation"] != ""].groupby("derivation"):
-        text = f'{text!s} (the condition "derived = no" leaves these out)'
-        findings.note_all("corrected", text, findings.located(own))
+    for derivation in sorted({*rows["derivation"].unique()} - {""}):
+        text = f'{derivation} (the condition "derived = no" leaves these out)'
+        findings.note_all(
+            "corrected", text, findings.located(rows[rows["derivation"] == derivation])
+        )
 
 
 def _filled(arms: pd.DataFrame, role: str, values: "pd.Series[float]", text: str) -> pd.DataFrame:

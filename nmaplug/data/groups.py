@@ -27,10 +27,12 @@ def with_namesakes_settled(
 ) -> pd.DataFrame:
     """Where a sheet goes study by study, a name that heads two whole comparisons may be two."""
     block = (arms["study"] != arms["study"].shift()).cumsum()
+    if block.iloc[-1] == arms["study"].nunique():
+        return arms
     by_study = block.groupby(arms["study"])
     is_apart = by_study.transform("nunique") > 1
     are_whole = block.duplicated(keep=False)[is_apart].all()
-    if namesakes == "one" or not is_apart.any() or not are_whole:
+    if namesakes == "one" or not are_whole:
         return arms
     if namesakes == "separate":
         text = "Rows that stand apart under one name were read as separate studies"

@@ -33,7 +33,8 @@ def with_impossible_errors(contrasts: pd.DataFrame) -> list[str]:
 
 def refuse_impossible_errors(contrasts: pd.DataFrame, remedy: str, findings: Findings) -> None:
     for block, labels in _blocks(contrasts):
-        wrong = ~_is_possible(block)
+        if not (wrong := ~_is_possible(block)).any():
+            continue
         variances, arms = _arm_variances(block)[wrong], block.arms[wrong]
         faults = [
             f"The standard errors imply a variance of {own.min():.2g} for the arm {labels[arm]}"

@@ -1,5 +1,6 @@
 """Numbers that no arm can have, or that are unlikely to be what their column says."""
 
+import numpy as np
 import pandas as pd
 
 from nmaplug.nma.methods import are_rare
@@ -13,49 +14,42 @@ MARKERS = (999, 9999, 99999)
 def check_ranges(arms: pd.DataFrame, measure: str, findings: Findings) -> None:
     """Refuse numbers that no arm can have."""
     least_n = 2 if "sd" in arms or measure == "SMD" else 1
-    values = arms.reindex(columns=["events", "n", "sd", "se", "time"])
-    impossible = {
-        "events": (values["events"] < 0, "a number of events"),
-        "n": (values["n"] < least_n, "the size of an arm"),
-        "sd": (values["sd"] <= 0, "a standard deviation"),
-        "se": (values["se"] <= 0, "a standard error"),
-        "time": (values["time"] <= 0, "the time at risk"),
-    }
-    for role, (wrong, what) in impossible.items():
-        findings.refuse(
-            arms[wrong],
-            role,
-            f"{{{role}:g}} cannot be {what}".format_map,
-            "Correct it or, if it is not known, leave the cell empty.",
-        )
-    results = arms.reindex(columns=["events", "n", "mean", "sd"])
-    findings.refuse(
-        arms[
-            results.isin(MARKERS)[["events", "n"]].all(axis=1)
-            | results.isin(MARKERS)[["mean", "sd"]].all(axis=1)
-        ],
-        "events" if "events" in arms else "mean",
-        "These numbers look like markers of missing values",
-        f"Name the marker, as in {how(missing=['999'])}.",
+    events, n, mean, sd, se, time = (
+        arms[role].to_numpy(np.float64) if role in arms else np.full(len(arms), np.nan)
+        for role in ("events", "n", "mean", "sd", "se", "time")
     )
-    if measure in (*BINARY, "HR") and "events" in arms and "n" in arms:
-        findings.refuse(
-            arms[(arms["events"] > arms["n"]) & (arms["n"] >= 1)],
+    unknown = "Correct it or, if it is not known, leave the cell empty."
+    marked = "These numbers look like markers of missing values"
+    by_name = f"Name the marker, as in {how(missing=['999'])}."
+    faults = [
+        (events < 0, "events", "{events:g} cannot be a number of events", unknown),
+        (n < least_n, "n", "{n:g} cannot be the size of an arm", unknown),
+        (sd <= 0, "sd", "{sd:g} cannot be a standard deviation", unknown),
+        (se <= 0, "se", "{se:g} cannot be a standard error", unknown),
+        (time <= 0, "time", "{time:g} cannot be the time at risk", unknown),
+        (np.isin([events, n], MARKERS).all(axis=0), "events", marked, by_name),
+        (np.isin([mean, sd], MARKERS).all(axis=0), "mean", marked, by_name),
+        (
+            (events > n) & (n >= 1) & (measure in (*BINARY, "HR")),
             "events",
-            lambda row: f"{row['events']:g} events in an arm of {row['n']:g}",
+            "{events:g} events in an arm of {n:g}",
             "Is this a mean or a percentage, or are the columns swapped?",
-        )
+        ),
+    ]
+    for wrong, role, fault, remedy in faults:
+        if wrong.any():
+            findings.refuse(arms[wrong], role, fault.format_map, remedy)
 
 
 def check_outcome(arms: pd.DataFrame, measure: str, findings: Findings) -> None:
-    counts = arms[[role for role in ("events", "n") if role in arms]]
+    counts = np.column_stack([arms.get(role, np.zeros(len(arms))) for role in ("events", "n")])
     findings.note_all(
         "caution",
         "Counts that are not whole numbers are used as they are. Check that they are not means "
         "or percentages",
         findings.located(arms[(counts % 1 > 0).any(axis=1)]),
     )
-    if measure in BINARY and (arms["events"] % 1 > 0).any() and arms["events"].max() <= 1:
+    if measure in BINARY and (counts[:, 0] % 1 > 0).any() and arms["events"].max() <= 1:
         name = findings.column("events", arm := arms["arm"].iloc[0])
         message = f"These are proportions. Say so, as in {how(columns={'proportion' + arm: name})}."
         findings.problem(message, column=name)

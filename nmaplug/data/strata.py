@@ -97,7 +97,8 @@ def require_one_condition(tables: pd.DataFrame, findings: Findings) -> None:
     def spread(sizes: "pd.Series[float]") -> "pd.Series[float]":
         return sizes.groupby(keys).transform("max") - sizes.groupby(keys).transform("min")
 
-    rows = tables[spread(diseased) > 2 * spread(people) + RECLASSED * people]
+    are_same_people = spread(people) < RECLASSED / 2 * people
+    rows = tables[are_same_people & (spread(diseased) > spread(people) + RECLASSED * people)]
     if rows.empty:
         return
     labels = {name: column_labels(name, rows, findings.table) for name in findings.unused}

@@ -84,7 +84,8 @@ def study_codes(rows: pd.DataFrame) -> Ints:
 
 
 def positions(labels: "pd.Series[str]", order: tuple[str, ...]) -> Ints:
-    return pd.Index(order, dtype=object).get_indexer(pd.Index(labels)).astype(np.int64)
+    place = {name: k for k, name in enumerate(order)}
+    return np.array([place.get(label, -1) for label in labels.tolist()], dtype=np.int64)
 
 
 def oriented(pairs: pd.DataFrame, order: tuple[str, ...]) -> pd.DataFrame:

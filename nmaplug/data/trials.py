@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from nmaplug.core.trials import Trials, alphabetical
@@ -116,10 +117,11 @@ def _one_network(
     findings: Findings,
 ) -> tuple[tuple[str, ...], Studies]:
     """The treatments and studies of one connected network. Any problem so far is raised here."""
-    # A study with a problem will link its treatments once it is mended.
-    faulty = given[given["study"].isin(findings.faulty) & (given["treatment"] != "")]
-    faulty = faulty.assign(treatment=faulty["treatment"].map(treatments.merged))
-    links = pd.concat([arms[ARM] for arms in (studies.arms, faulty)], ignore_index=True)
+    links = studies.arms
+    if findings.faulty:  # A study with a problem will link its treatments once it is mended.
+        faulty = given[given["study"].isin(findings.faulty) & (given["treatment"] != "")]
+        faulty = faulty.assign(treatment=faulty["treatment"].map(treatments.merged))
+        links = pd.concat([links[ARM], faulty[ARM]], ignore_index=True)
     if links.empty:
         findings.stop_on_problems()
         raise findings.nothing_to_pool("No study with two arms to compare is left.")
@@ -154,6 +156,6 @@ def _weighted(arms: pd.DataFrame, recur: bool) -> pd.DataFrame:
 
 
 def _tidy(rows: pd.DataFrame, labels: list[str], numbers: list[str]) -> pd.DataFrame:
-    known = [column for column in numbers if rows[column].notna().any()]
-    types = dict.fromkeys(labels, "str") | dict.fromkeys(known, "float64")
-    return rows[labels + known].astype(types).reset_index(drop=True)
+    values = {name: rows[name].to_numpy(np.float64) for name in numbers}
+    known = {name: own for name, own in values.items() if not np.isnan(own).all()}
+    return pd.DataFrame({name: pd.array(rows[name].to_numpy(), "str") for name in labels} | known)

@@ -138,7 +138,7 @@ class Findings:
         """Rows as a note names them: "Cedar 2015 (Placebo, line 8)"."""
         return [
             f"{row['study']} ({', '.join([*_labels(row), self.line(row['row'])])})"
-            for row in rows.to_dict("records")
+            for row in (rows.to_dict("records") if len(rows) else ())
         ]
 
     def line(self, row: int) -> str:

@@ -35,12 +35,17 @@ def best_score(rows: list[Row], chosen: Mapping[str, str]) -> int:
 
 
 def _candidates(rows: list[Row], chosen: Mapping[str, str]) -> list[Header]:
-    tops = [cells for _, cells in rows[:HEADER_WITHIN]]
-    scores = [_score(cells, chosen) for cells in tops]
-    headers = [Header(cells, k, k + 1, scores[k]) for k, cells in enumerate(tops)]
-    for k in range(len(tops) - 1):
-        if scores[k + 1] and (names := _joined(tops[k], tops[k + 1], scores[k])):
-            headers[k] = Header(names, k, k + 2, max(_score(names, chosen), *scores[k : k + 2]))
+    """One for each row, down to the first that is plainly a header."""
+    tops, headers = [cells for _, cells in rows[:HEADER_WITHIN]], []
+    below = _score(tops[0], chosen) if tops else 0
+    for k, cells in enumerate(tops):
+        own, below = below, _score(tops[k + 1], chosen) if k + 1 < len(tops) else 0
+        if below and (names := _joined(cells, tops[k + 1], own)):
+            headers.append(Header(names, k, k + 2, max(_score(names, chosen), own, below)))
+        else:
+            headers.append(Header(cells, k, k + 1, own))
+        if headers[-1].score >= ROLES_OF_A_HEADER:
+            break
     return headers
 
 

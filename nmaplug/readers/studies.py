@@ -65,9 +65,11 @@ def _study_names(role: str, roles: Roles) -> "pd.Series[str]":
     parts = pd.DataFrame({r: labels_in(findings, r) for r in (role, "study_id", "year")})
     has_data = _has_data(parts[role].tolist(), findings)
     is_blank = parts[role] == ""
-    parts = parts.where(parts != "")
-    names = parts[role].ffill()
-    parts = parts.groupby((names != names.shift()).cumsum()).ffill().fillna("")[has_data]
+    if any((parts[r] == "").any() for r in parts if r in findings.columns):
+        parts = parts.where(parts != "")
+        names = parts[role].ffill()
+        parts = parts.groupby((names != names.shift()).cumsum()).ffill().fillna("")
+    parts = parts[has_data]
 
     labels = parts[role].tolist()
     if role == "author":
@@ -78,9 +80,10 @@ def _study_names(role: str, roles: Roles) -> "pd.Series[str]":
         names = _told_apart(names, parts["study_id"], findings)
     text = "Empty study cells were filled down from the row above"
     findings.note_all("read", text, names[is_blank[has_data] & (names != "")])
-    years = parts["year"].where(parts["year"] != "").groupby(names).nunique()
-    text = "Read as one study, though the year varies"
-    findings.note_all("caution", text, years.index[years > 1])
+    if "year" in findings.columns:
+        years = parts["year"].where(parts["year"] != "").groupby(names).nunique()
+        text = "Read as one study, though the year varies"
+        findings.note_all("caution", text, years.index[years > 1])
     return names
 
 

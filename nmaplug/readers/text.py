@@ -72,7 +72,7 @@ def text_rows(text: str, score: Callable[[list[Row]], int], source: str) -> tupl
             return min(score(rows), ROLES_OF_A_TABLE), -1
         return score(rows), top.count(separator)
 
-    separator = max(SEPARATORS, key=merit)
+    separator = max((s for s in SEPARATORS if s == "," or s in top), key=merit)
     require_within("cells", text.count(separator), source)
     return list(_delimited(text, separator, source, strict=True)), separator
 

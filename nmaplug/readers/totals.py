@@ -25,7 +25,7 @@ def without_totals(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     ]
     if not roles:
         return rows
-    counts = rows[roles].fillna(0).to_numpy()
+    counts = np.nan_to_num(np.column_stack([rows[role] for role in roles]))
     arm = np.array(labels_in(findings, "treatment"), dtype=object)[rows["row"]]
     words = {label for label in {*arm, *rows["study"].unique()} if SUM.fullmatch(label)}
     is_named = rows["study"].isin(words).to_numpy() | pd.Series(arm).isin(words).to_numpy()
@@ -33,9 +33,9 @@ def without_totals(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     everything = counts[~is_named].sum(axis=0)
     is_total = (2 * counts == everything).all(axis=1) & ~is_named
     is_total &= len(roles) > 1 and (~is_named).sum() > TELLING
-    running, start = np.vstack([0 * counts[:1], counts.cumsum(axis=0)]), 0
-    by_study = rows[roles].fillna(0).groupby(rows["study"])
     if is_named.any():
+        running, start = np.vstack([0 * counts[:1], counts.cumsum(axis=0)]), 0
+        by_study = rows[roles].fillna(0).groupby(rows["study"])
         others, size = by_study.transform("sum").to_numpy() - counts, by_study.transform("size")
         is_total |= is_named & (counts == others).all(axis=1) & (size > 2).to_numpy()
         opening = np.arange(len(rows)) - by_study.cumcount().to_numpy()
@@ -45,6 +45,8 @@ def without_totals(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
             is_total[k] |= any((counts[k] == own).all() for own in sums)
             start = k + 1 if is_total[k] else start
     is_total &= counts.any(axis=1)
+    if not is_total.any():
+        return rows
 
     findings.refuse(
         rows[pd.Series(arm).isin(words.intersection(arm[is_total])).to_numpy() & ~is_total],

@@ -111,17 +111,8 @@ def _arm_rows(
     arms = pd.concat(parts).sort_values("row", kind="stable", ignore_index=True)
     arms["treatment"] = unified(arms["treatment"].tolist(), "treatments", findings, match_case)
 
-    remedy = "Name it." + findings.table.na_advice
-    is_unnamed = arms["treatment"] == ""
-    if layout.kind == "arms" and layout.arms == ("",) and layout.outcome:  # else it is excluded
-        is_unnamed &= arms[numbers].drop(columns="n", errors="ignore").notna().any(axis=1)
-    are_all = is_unnamed.groupby(arms["row"]).transform("all") & (len(layout.arms) == 2)
-    findings.refuse(arms[is_unnamed & ~are_all], "treatment", "The treatment has no name", remedy)
-    fault, remedy = (
-        "The arms have no names",
-        f"{remedy} {naming_advice()}".replace(" it.", " them.", 1),
-    )
-    findings.refuse(arms[are_all].drop_duplicates("row"), "treatment", fault, remedy)
+    if (arms["treatment"] == "").any():
+        _refuse_unnamed(arms, layout, findings)
     if "arm_count" in rows:
         counted = rows.assign(found=rows["row"].map(arms["row"].value_counts()))
         findings.refuse(
@@ -131,3 +122,15 @@ def _arm_rows(
             "Correct the one that is wrong.",
         )
     return arms
+
+
+def _refuse_unnamed(arms: pd.DataFrame, layout: Layout, findings: Findings) -> None:
+    is_unnamed, advice = arms["treatment"] == "", findings.table.na_advice
+    if layout.kind == "arms" and layout.arms == ("",) and layout.outcome:
+        results = [role for role in _numeric_roles(findings) if role != "n"]
+        is_unnamed &= arms[results].notna().any(axis=1)  # An arm with none is excluded later.
+    are_both = is_unnamed.groupby(arms["row"]).transform("all") & (len(layout.arms) == 2)
+    fault = "The treatment has no name"
+    findings.refuse(arms[is_unnamed & ~are_both], "treatment", fault, f"Name it.{advice}")
+    fault, remedy = "The arms have no names", f"Name them.{advice} {naming_advice()}"
+    findings.refuse(arms[are_both].drop_duplicates("row"), "treatment", fault, remedy)
