@@ -18,11 +18,15 @@ class Note:
 
 @dataclass(frozen=True)
 class Source:
-    """Where the data came from, and the options that they were read with."""
+    """Where the data came from, and the options that they were read with.
+
+    `is_table` tells a data frame from a fit, as an `.rds` file can hold either.
+    """
 
     name: str
     sha256: str
     options: dict[str, Any] = field(default_factory=dict)
+    is_table: bool = False
 
 
 class Summarised:

@@ -37,7 +37,7 @@ class Verdicts(NamedTuple):
 
 def source_of(table: Table, reading: Reading) -> Source:
     options = {k: list(v) if isinstance(v, tuple) else v for k, v in reading.chosen().items()}
-    return Source(table.name, table.sha256, options)
+    return Source(table.name, table.sha256, options, is_table=True)
 
 
 def selected(

@@ -27,7 +27,7 @@ def command_for(result: Network | AccuracyFit | Review) -> str | None:
     file = source.name.lower()
     if values.get("rule") == "custom" or file == "netmeta fit" or file.endswith(".json"):
         return None  # Earlier releases got a fit from R as JSON, in a temporary file.
-    if file.endswith(".rds"):
+    if file.endswith(".rds") and not source.is_table:
         values = {name: value for name, value in values.items() if name not in OF_FIT}
     verb = "rank" if isinstance(result, Ranking) else "network"
     return _command(verb, source, {"measure": result.trials.measure.code} | values)

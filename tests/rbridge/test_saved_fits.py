@@ -50,7 +50,7 @@ def test_an_rpy2_object_is_read_in_the_users_session(fits):
         ("code.rds", {}, "such as R code"),
         ("sequence.rds", {}, "More than 10,000,000 cells"),
         ("text.rds", {}, "More than 2,000,000 pieces of text"),
-        ("arms.csv", {}, "not a file from saveRDS"),
+        ("arms.csv", {}, "not a file from R's saveRDS"),
         ("absent.rds", {}, "cannot be opened"),
         ("plain.rds", {"measure": "RR"}, "measure is OR, not RR"),
     ],
@@ -68,7 +68,7 @@ def test_a_damaged_or_huge_file_is_refused(fits, tmp_path):
     cut = [content[:k] for content in (packed, whole) for k in range(9, len(content), 4999)]
     for content, message in [
         *((content, "damaged") for content in [*cut, packed[:999] + b"x" + packed[1000:]]),
-        (b"", "not a file from saveRDS"),
+        (b"", "not a file from R's saveRDS"),
         (gzip.compress(bytes(10**6)) * 301, "More than 300 MB when unpacked"),
         (bytes(10**8 + 1), "More than 100 MB"),
     ]:

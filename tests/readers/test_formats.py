@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nmaplug import InputError, read_accuracy, read_trials
+from nmaplug import InputError, fit_network, read_accuracy, read_trials
 from nmaplug.readers import workbook
+from nmaplug.report.command import command_for
 from tests.paths import SHARED, SHEETS
 from tests.readers.tables import BINARY, assert_same, effect_in, refusal
 
@@ -95,6 +96,8 @@ def test_data_frames_from_r(tmp_path):
     subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True)
     for name, sheet in (("one.rds", None), ("one.rda", None), ("two.RData", "trials")):
         assert_same(read_trials(tmp_path / name, "OR", sheet=sheet), read_trials(TABLE, "OR"))
+    network = fit_network(read_trials(tmp_path / "one.rds", "OR"), engine="native", interval="t")
+    assert "--interval t" in command_for(network)
     assert "trials or more" in str(refusal(tmp_path / "two.RData", "OR"))
     assert "Expected a data frame" in str(refusal(tmp_path / "number.rds", "OR"))
 
