@@ -10,6 +10,7 @@ from .nma.network import Network
 from .plots.abilities import plot_abilities
 from .plots.accuracy_curves import plot_curves
 from .plots.bubbles import plot_regression
+from .plots.contributions import plot_contributions
 from .plots.covariate_levels import plot_covariates
 from .plots.deeks import plot_deeks
 from .plots.fit_check import plot_fit_check
@@ -19,6 +20,7 @@ from .plots.leave_one_out import plot_leave_one_out
 from .plots.linked_roc import plot_linked_roc
 from .plots.mcid_path import plot_mcid_path
 from .plots.network import plot_network
+from .plots.outcomes import plot_outcomes
 from .plots.paired_forest import plot_paired_forest
 from .plots.preferences import plot_preferences
 from .plots.quadas_bars import plot_quadas_summary
@@ -59,6 +61,7 @@ __all__ = [
     "load",
     "partition",
     "plot_abilities",
+    "plot_contributions",
     "plot_covariates",
     "plot_curves",
     "plot_deeks",
@@ -69,6 +72,7 @@ __all__ = [
     "plot_linked_roc",
     "plot_mcid_path",
     "plot_network",
+    "plot_outcomes",
     "plot_paired_forest",
     "plot_preferences",
     "plot_quadas",

@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from nmaplug.certainty.assessment import checked_entries
+from nmaplug.certainty.entries import entry_table
 from nmaplug.core.errors import InputError, NmaplugWarning
 from nmaplug.core.trials import Trials
 from nmaplug.data.pooling import pooled_by
@@ -87,10 +89,12 @@ def rank(data: Trials | Network, criterion: Criterion, **options: Any) -> Rankin
     if isinstance(data, Trials):
         trials, settings = _ready(data, RankSettings.of({"engine": "native"} | values))
         settings = with_criterion(settings, criterion, trials)
-        return analyse_ranking(trials, fit_one(trials, settings), criterion, settings)
+        entries = checked_entries(trials, settings)
+        return analyse_ranking(trials, fit_one(trials, settings), criterion, settings, entries)
     _refuse(options, OF_FIT, "The network is fitted already")
     settings = RankSettings.of(NetworkSettings.of(data.settings.values()).values() | values)
-    return analyse_ranking(data.trials, data.fitted, criterion, settings)
+    entries = checked_entries(data.trials, settings)
+    return analyse_ranking(data.trials, data.fitted, criterion, settings, entries)
 
 
 @takes(TreeSettings)
@@ -189,7 +193,11 @@ def _with_network(ranking: Ranking, network: Network) -> Ranking:
     from nmaplug.ranking.analysis import analyse_ranking
 
     settings = RankSettings.of(ranking.options)
-    afresh = analyse_ranking(ranking.trials, network.fitted, Criterion.of(settings), settings)
+    settings = settings.replace(certainty=ranking.certainty is not None)
+    entries = ranking.certainty.entries if ranking.certainty else entry_table()
+    afresh = analyse_ranking(
+        ranking.trials, network.fitted, Criterion.of(settings), settings, entries
+    )
     return replace(afresh, tree=ranking.tree)
 
 

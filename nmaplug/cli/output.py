@@ -21,6 +21,13 @@ def say(text: object, *, err: bool = False) -> None:
     click.echo(CONTROL_CHARACTERS.sub("\ufffd", str(text)), err=err)
 
 
+def say_findings(stem: Path) -> None:
+    from nmaplug.report.findings_file import findings_path
+
+    if (path := findings_path(stem)).exists():
+        say(f"Summary of findings: {path.resolve()}")
+
+
 class Formats(click.ParamType[tuple[str, ...]]):
     """Report formats, separated by commas."""
 
@@ -61,6 +68,7 @@ class Destination:
 
                     for path in write_appendix([result], self.folder / "appendix", self.formats):
                         say(f"Appendix: {path.resolve()}")
+                    say_findings(self.folder / "appendix")
         if not getattr(result, "converged", True):
             click.get_current_context().exit(1)
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from nmaplug.cli.options import with_options
-from nmaplug.cli.output import FORMATS, Formats, say
+from nmaplug.cli.output import FORMATS, Formats, say, say_findings
 from nmaplug.spec.options import ReportSettings
 
 
@@ -55,3 +55,4 @@ def report(
         copy_inputs(zip(folders, results, strict=True), stem.parent)
     for path in paths:
         say(f"Appendix: {path.resolve()}")
+    say_findings(stem)

@@ -47,6 +47,7 @@ class Trials(Summarised):
         from_arms: Whether `contrasts` were computed from `arms`, as `meta::pairwise` would.
         as_reported: Whether `contrasts` are effects that the data give, which may be adjusted.
         risk_of_bias: The covariate that holds the overall risk of bias, if one does.
+        indirectness: Likewise.
     """
 
     measure: Measure
@@ -59,6 +60,7 @@ class Trials(Summarised):
     source: Source
     notes: tuple[Note, ...]
     as_reported: bool = False
+    indirectness: str | None = None
 
     @cached_property
     def studies(self) -> tuple[str, ...]:

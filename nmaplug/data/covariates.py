@@ -20,6 +20,7 @@ from nmaplug.readers.labels import spellings
 from nmaplug.readers.names import BOOKKEEPING, match, numbered, split_number
 from nmaplug.readers.roles import Roles, quoted, suggestion
 from nmaplug.readers.stems import families
+from nmaplug.readers.studies import DESCRIPTIVE
 from nmaplug.spec.words import how
 
 MOST_SET_ASIDE = 60
@@ -105,7 +106,7 @@ def _unused_columns(
     table, columns = roles.table, roles.findings.columns
     used = {"study"}
     for role, name in columns.items():
-        if role not in ("year", "risk_of_bias", "cohort", "comparison"):
+        if role not in DESCRIPTIVE:
             used.update([name], roles.lookalikes.get(role, []))
     analysed = [table.columns[name] for role, name in columns.items() if split_number(role)[1]]
     unused = [

@@ -95,7 +95,9 @@ def trials_of(
     weighted = _weighted(given[given["study"].isin(arms["study"])], layout.kind == "pairs")
     order = list(contrasts["study"].unique())
     covariates = study_covariates(weighted, every, order, roles, mark, results)
-    bias = findings.columns.get("risk_of_bias")
+    graded = {
+        role: name for role, name in findings.columns.items() if name in covariates.columns[1:]
+    }
     return Trials(
         measure=measure,
         treatments=names,
@@ -104,7 +106,8 @@ def trials_of(
         covariates=covariates,
         from_arms=studies.from_arms,
         as_reported=studies.as_reported,
-        risk_of_bias=bias if bias in covariates.columns[1:] else None,
+        risk_of_bias=graded.get("risk_of_bias"),
+        indirectness=graded.get("indirectness"),
         source=source_of(roles.table, reading.replace(measure=None)),
         notes=tuple(findings.notes),
     )

@@ -12,8 +12,11 @@ from nmaplug.core.scale import Scale
 from nmaplug.core.text import aligned, paragraphs, plural
 from nmaplug.core.trials import Trials
 from nmaplug.nma import printing
+from nmaplug.nma.absolute import Absolute, absolute_effects, check_baselines
+from nmaplug.nma.absolute_words import absolute_text
 from nmaplug.nma.checks import SmallStudies, TIntervals, assess_small_studies, t_intervals
 from nmaplug.nma.consistency import Consistency, assess_consistency
+from nmaplug.nma.contributions import Contributions, assess_contributions
 from nmaplug.nma.description import Description, describe
 from nmaplug.nma.fit import Fitted, Heterogeneity, NetworkFit
 from nmaplug.nma.regression import Regression, RegressionPlan
@@ -34,6 +37,8 @@ class Network(Result):
         scores: None if the direction of the outcome was not given.
         small_studies: None likewise, and if too few studies hold the reference.
         t_intervals: Only where τ is above 0 and has few degrees of freedom.
+        contributions: None if the fit cannot be refitted.
+        absolute: None without a baseline, or for an SMD without an SD.
     """
 
     settings: NetworkSettings
@@ -46,6 +51,8 @@ class Network(Result):
     small_studies: SmallStudies | None = None
     t_intervals: TIntervals | None = None
     regression: Regression | None = None
+    contributions: Contributions | None = None
+    absolute: Absolute | None = None
 
     estimates = Shortcut[pd.DataFrame]("fit")
     pscores = Shortcut[pd.DataFrame]("fit")
@@ -56,6 +63,7 @@ class Network(Result):
     def bases(self) -> dict[str, str]:
         of_trials = dict.fromkeys(["fit", "inverse_variance", "description"], self.trials.digest)
         of_fit = ["consistency", "scores", "small_studies", "t_intervals", "regression"]
+        of_fit += ["contributions", "absolute"]
         return of_trials | dict.fromkeys(of_fit, self.estimates_digest)
 
     @property
@@ -133,6 +141,7 @@ class Network(Result):
             "\n".join(filter(None, opening)),
             f"{self.fit.name.capitalize()} estimates against {reference}\n{aligned(columns)}",
             "\n".join(filter(None, verdicts)),
+            absolute_text(self.absolute, self.scale, reference, better) if self.absolute else "",
             printing.regression_text(self.regression, self.fit, self.scale, reference)
             if self.regression
             else "",
@@ -162,6 +171,7 @@ def resolved(settings: AnySettings, trials: Trials) -> AnySettings:
     """The settings with the reference and the covariates as the data spell them."""
     if settings.effects_at and not settings.regress:
         raise InputError(f"effects_at needs a regression, as in {how(regress=['NAME'])}.")
+    check_baselines(settings, trials)
     covariates, regress = (
         tuple(dict.fromkeys(map(trials.covariate_named, names)))
         for names in (settings.covariates, settings.regress)
@@ -193,4 +203,6 @@ def analyse_network(
         t_intervals=t_intervals(fit),
         scores=score(fit, settings, limits) if settings.better else None,
         regression=RegressionPlan(trials, settings).fitted(fit) if settings.regress else None,
+        contributions=assess_contributions(trials, fit, reference) if fit.can_refit else None,
+        absolute=absolute_effects(trials, fit, settings),
     )

@@ -3,7 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
+import pandas as pd
+
+from nmaplug.certainty.assessment import assess_certainty
 from nmaplug.core.errors import InputError
 from nmaplug.core.result import Note
 from nmaplug.core.trials import Trials
@@ -39,10 +43,15 @@ def with_criterion(settings: RankSettings, criterion: Criterion, trials: Trials)
 
 
 def analyse_ranking(
-    trials: Trials, fitted: Fitted, criterion: Criterion, settings: RankSettings
+    trials: Trials,
+    fitted: Fitted,
+    criterion: Criterion,
+    settings: RankSettings,
+    entries: pd.DataFrame,
 ) -> Ranking:
+    """`entries` are the authors' judgements of certainty, from `checked_entries`."""
     settings, measure, fit = with_criterion(settings, criterion, trials), trials.measure, fitted.fit
-    network = analyse_network(trials, fitted, settings, criterion.limits(measure))
+    network = analyse_network(trials, fitted, settings, limits := criterion.limits(measure))
     preferences = {
         kind: preferences_from(
             trials,
@@ -77,8 +86,9 @@ def analyse_ranking(
     if network.regression:
         rule = preferences["network"].rule
         at_values = hierarchies_at(network, network.regression, rule, settings.pseudo)
+    file = settings.judgements and Path(settings.judgements).name
     return Ranking(
-        settings=settings.replace(**fitted.options),
+        settings=settings.replace(**fitted.options, judgements=file),
         **network.parts,
         hierarchy=replace(hierarchy, notes=tuple(notes)),
         other_hierarchy=hierarchies.popitem()[1],
@@ -86,6 +96,9 @@ def analyse_ranking(
         fragility=fragility,
         uncertainty=uncertainty,
         hierarchies_at=at_values,
+        certainty=assess_certainty(network, settings, limits, entries)
+        if settings.certainty and limits
+        else None,
     )
 
 

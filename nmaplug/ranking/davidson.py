@@ -31,7 +31,7 @@ class Fits(NamedTuple):
     """B fits. Without a penalty, the numbers are NaN where `status` is not `EXISTS`."""
 
     parameters: Floats  # (B, T + 1), NaN for a treatment that is in no comparison
-    loglik: Floats  # (B,) of the real comparisons
+    loglik: Floats  # (B,) of the real comparisons, without their weights
     status: Ints  # (B,) see `existence`
 
     @property
@@ -90,18 +90,19 @@ def _add_comparisons(
         x, y = pairs.first[m], pairs.second[m]
         share = 1 / (root[x] ** 2 + root[y] ** 2 + nu * root[x] * root[y])
         lead, tie = (root[x] ** 2 - root[y] ** 2) * share, nu * root[x] * root[y] * share
-        surprise = (outcome[m] - lead) / 2  # an outcome is coded 1, 0 or -1, with mean `lead`
-        spread, cross = (1 - tie - lead**2) / 4, lead * tie / 2
+        weight = pairs.weights[m] if len(pairs.weights) else 1.0
+        surprise = weight * (outcome[m] - lead) / 2  # An outcome is 1, 0 or -1, with mean `lead`.
+        spread, cross = weight * (1 - tie - lead**2) / 4, weight * lead * tie / 2
         gradient[x] += surprise
         gradient[y] -= surprise
-        gradient[last] += (outcome[m] == TIE) - tie
+        gradient[last] += weight * ((outcome[m] == TIE) - tie)
         information[x, x] += spread
         information[y, y] += spread
         information[x, y] -= spread
         information[y, x] -= spread
         information[last, x] -= cross
         information[last, y] += cross
-        information[last, last] += tie * (1 - tie)
+        information[last, last] += weight * tie * (1 - tie)
     for t in range(last):
         information[t, last] = information[last, t]
 

@@ -93,7 +93,7 @@ def _ranks_by_scores(
     preferences: Preferences, winner: Outcomes, opens: Floats, closes: Floats, count: int
 ) -> Floats:
     """The ranks in each of `count` intervals; 0 where every comparison is a tie."""
-    first, second, size = preferences.pairs
+    first, second, size, _ = preferences.pairs
     steps, ever = np.zeros((count + 1, size + 1), np.int32), opens < closes
     for ends, sign in ((opens, 1), (closes, -1)):
         at = np.minimum(ends[ever], count).astype(np.int64)

@@ -19,11 +19,12 @@ NAMES = {FIRST: "treatment1", TIE: "tie", SECOND: "treatment2"}
 
 
 class Pairs(NamedTuple):
-    """M comparisons among `size` treatments."""
+    """M comparisons among `size` treatments. With no `weights`, each counts once."""
 
     first: Ints
     second: Ints
     size: int
+    weights: Floats = np.empty(0)
 
 
 def judged(rule: Callable[[Floats, Floats], Outcomes], effect: Floats, se: Floats) -> Outcomes:

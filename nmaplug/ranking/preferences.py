@@ -67,7 +67,7 @@ class Preferences:
 
     def scores(self, rows: Ints, outcomes: Outcomes) -> Floats:
         """Each treatment's wins less its losses, in some of the comparisons."""
-        first, second, size = self.pairs
+        first, second, size, _ = self.pairs
         gains = np.bincount(first[rows], outcomes, size) - np.bincount(second[rows], outcomes, size)
         return gains.astype(np.float64)
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from nmaplug.certainty.printing import certainty_text
+from nmaplug.certainty.result import Certainty
 from nmaplug.core.parts import Shortcut, digest
 from nmaplug.core.trials import Trials
 from nmaplug.nma.fit import NetworkFit
@@ -51,6 +53,7 @@ class Ranking(Network):
         fragility: None if there is no hierarchy, or if robustness was not asked for.
         uncertainty: Likewise.
         hierarchies_at: Where there is a regression.
+        certainty: Where there is a range of equivalence, unless it was not asked for.
     """
 
     settings: RankSettings
@@ -61,6 +64,7 @@ class Ranking(Network):
     uncertainty: RankUncertainty | None = None
     hierarchies_at: HierarchiesAt | None = None
     tree: Tree | None = None
+    certainty: Certainty | None = None
 
     preferences = Shortcut[pd.DataFrame]("hierarchy")
     abilities = Shortcut[pd.DataFrame]("hierarchy")
@@ -70,7 +74,9 @@ class Ranking(Network):
         judged = digest(estimates, self.preferences["outcome"].to_frame(), self.settings.pseudo)
         return (
             super().bases()
-            | dict.fromkeys(["hierarchy", "other_hierarchy", "hierarchies_at"], estimates)
+            | dict.fromkeys(
+                ["hierarchy", "other_hierarchy", "hierarchies_at", "certainty"], estimates
+            )
             | dict.fromkeys(["mcid_path", "fragility", "uncertainty"], judged)
             | {"tree": self.study_results.digest}
         )
@@ -120,6 +126,7 @@ class Ranking(Network):
 
     def _findings(self) -> list[str]:
         hierarchy, at_values = self.hierarchy, self.hierarchies_at
+        order = self.fit.against(self.reference, self.settings.better)["treatment1"].tolist()
         lines = [printing.preferences_line(hierarchy, self.settings)]
         if hierarchy.obstacle:
             verdict = f"There is no hierarchy. {hierarchy.obstacle}"
@@ -130,6 +137,7 @@ class Ranking(Network):
             )
         return [
             *super()._findings(),
+            certainty_text(self.certainty, self.reference, order) if self.certainty else "",
             "\n".join(lines),
             verdict,
             printing.orders_at(at_values) if at_values else "",

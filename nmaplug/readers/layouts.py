@@ -191,7 +191,7 @@ def _stated_measures(roles: Roles, role: str, measures: tuple[str, ...]) -> tupl
 
 def _extras(layout: Layout, roles: Roles) -> list[str]:
     """The roles that a layout uses if they are there."""
-    of_rows = ["risk_of_bias", "icc", "clusters", "cluster_size"]
+    of_rows = ["risk_of_bias", "indirectness", "icc", "clusters", "cluster_size"]
     of_rows += [role for role in ("cohort", "comparison") if role in roles.chosen]
     of_rows += ["arm_count"] * (layout.arms != ("",))
     if layout.kind == "arms":

@@ -58,6 +58,7 @@ NAMES = {
     "baseline_variance": "baseline variance, V",
     "arm_count": "na",
     "risk_of_bias": "overall rob, rob overall, overall risk of bias; rob, risk of bias, bias",
+    "indirectness": "indirectness, overall indirectness",
     "test": "test, test name, index test",
     "threshold": "threshold, cutoff, cutpoint, threshold value, cutoff value",
     "tp": "TP, tpos, true positive, true positives",

@@ -71,7 +71,8 @@ class Roles:
             self.candidates = {
                 role: names
                 for role, names in self.candidates.items()
-                if -1 in ranked[role] or role in (*STUDY_ROLES, "year", "risk_of_bias")
+                if -1 in ranked[role]
+                or role in (*STUDY_ROLES, "year", "risk_of_bias", "indirectness")
             }
         self.candidates |= {role: [name] for role, name in self.chosen.items()}
 

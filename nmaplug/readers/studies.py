@@ -16,7 +16,9 @@ from nmaplug.readers.names import name_key
 from nmaplug.readers.roles import STUDY_ROLES, Roles, quoted
 from nmaplug.spec.words import how
 
-OF_STUDIES = (*STUDY_ROLES, "year", "risk_of_bias", "cohort", "comparison")
+DESCRIPTIVE = ("year", "risk_of_bias", "indirectness", "cohort", "comparison")
+"""The roles whose columns are covariates too."""
+OF_STUDIES = (*STUDY_ROLES, *DESCRIPTIVE)
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 

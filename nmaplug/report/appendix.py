@@ -21,6 +21,9 @@ from nmaplug.core.errors import DependencyError, InputError
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
 from nmaplug.report.command import command_for
+from nmaplug.report.findings import FindingsTable
+from nmaplug.report.findings_file import write_findings
+from nmaplug.report.outcomes import outcomes_context
 from nmaplug.report.sensitivity import Sensitivity
 from nmaplug.report.writing import write_document
 from nmaplug.review.result import Review
@@ -46,6 +49,8 @@ def write_appendix(
     results: Sequence[Saveable], stem: Path, formats: Sequence[str], **options: Any
 ) -> list[Path]:
     """Write `stem.qmd`, `stem.format` for each format, and figures in `figures/` beside them.
+
+    Where there are treatments, the summary of findings goes in a Word file of its own too.
 
     Args:
         options: Those of `ReportSettings`. A review brings its own title, authors and outcomes.
@@ -81,11 +86,24 @@ def write_appendix(
     kinds = [f"network meta-analysis of {networks}"] * bool(networks)
     kinds += [f"meta-analysis of {ONE_TEST}"] * (ONE_TEST in subjects)
     titles = [(settings.title or "").strip(), *(review.title for review in reviews)]
+    styles = Path(settings.reference_doc) if settings.reference_doc else None
+    outcomes = [(result, own["outcome"]) for result, own in shown if isinstance(result, Network)]
+    if outcomes:
+        tables = [
+            FindingsTable(result, name or (f"Outcome {k}" if len(outcomes) > 1 else None))
+            for k, (result, name) in enumerate(outcomes, 1)
+        ]
+        write_findings(tables, next(filter(None, titles), ""), stem, styles)
     try:
         return write_document(
             Path(settings.template) if settings.template else "appendix.qmd",
             {
                 "analyses": analyses,
+                "across": [
+                    outcomes_context(review)
+                    for review in reviews
+                    if len(review.outcomes) > 1 or review.together
+                ],
                 "results": [result for result, _ in shown],
                 "reviews": [(review.source, command_for(review)) for review in reviews],
             },
@@ -93,7 +111,7 @@ def write_appendix(
             formats,
             title=next(filter(None, titles), f"Appendix: {' and '.join(kinds)}"),
             authors=settings.authors or (reviews[0].authors if reviews else ()),
-            reference_doc=Path(settings.reference_doc) if settings.reference_doc else None,
+            reference_doc=styles,
             fingerprint=hashlib.sha256(b"\0".join(map(identity_of, results))).hexdigest()[:16],
         )
     except DependencyError as error:

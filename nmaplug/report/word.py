@@ -27,6 +27,11 @@ def reference_document(parts: Path, users: Path | None) -> bytes:
     return _zipped(files)
 
 
+def with_body(document: bytes, body: str) -> bytes:
+    """A Word file with other content, given as its XML."""
+    return _zipped(_unzipped(io.BytesIO(document)) | {BODY: body.encode()})
+
+
 def keep_rows_whole(path: Path) -> None:
     """Stop rows of tables from breaking across pages. LibreOffice ignores a style that says so."""
     files = _unzipped(path)
@@ -36,7 +41,7 @@ def keep_rows_whole(path: Path) -> None:
     path.write_bytes(_zipped(files))
 
 
-def _unzipped(path: Path) -> dict[str, bytes]:
+def _unzipped(path: Path | io.BytesIO) -> dict[str, bytes]:
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 

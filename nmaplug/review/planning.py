@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from nmaplug.core.accuracy import AccuracyData
@@ -21,6 +20,7 @@ from nmaplug.readers.names import numbered
 from nmaplug.readers.studies import OF_STUDIES
 from nmaplug.readers.table import Table
 from nmaplug.readers.trials import TrialRows, trial_rows
+from nmaplug.review.across import require_judgements_placed, require_one_scale, require_weights
 from nmaplug.review.treatments import TreatmentPlan
 from nmaplug.spec.accuracy import AccuracySettings
 from nmaplug.spec.base import options_of
@@ -52,7 +52,7 @@ class Job:
 def plan_review(file: ReviewFile) -> list[Job]:
     """Every analysis, ready to run. All mistakes in the file and in the data are raised here."""
     jobs = [Job(name, request) for name, requests in file.requests.items() for request in requests]
-    sheets = _Sheets(file.folder)
+    sheets = _Sheets(file)
     with speaking("review file"):
         for job in jobs:
             _require_keys(job.request, file)
@@ -68,7 +68,10 @@ def plan_review(file: ReviewFile) -> list[Job]:
                     if job.request.is_main:
                         raise
                     job.plan = error.finding
-        _require_one_scale(jobs, file)
+        read = ((job.request, job.rows.measure) for job in jobs if isinstance(job.rows, TrialRows))
+        require_one_scale(read, file)
+        require_weights(file)
+        require_judgements_placed(file)
     file.stop_on_faults()
     return jobs
 
@@ -97,8 +100,8 @@ def _require_keys(request: Request, file: ReviewFile) -> None:
 class _Sheets:
     """Loads each sheet once, and types its rows once for each way of reading it."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, file: ReviewFile) -> None:
+        self.path = file.path
         self._tables: dict[object, Table] = {}
         self._rows: dict[object, TrialRows | AccuracyRows] = {}
 
@@ -106,7 +109,7 @@ class _Sheets:
         values = request.values
         if "data" not in values:
             raise InputError('Name the sheet, as in data = "extraction.xlsx".')
-        path = self._folder / Path(values["data"]).expanduser()
+        path = self.path(values["data"])
         reading = TrialReading.of(values)
         sheet = path, reading.sheet, reading.encoding
         typing = reading.measure, reading.decimal, reading.missing, reading.arms, reading.match_case
@@ -143,8 +146,10 @@ def _plan(job: Job, main: Plan, sheets: _Sheets) -> Plan:
         others = sheets.outcome_columns(rows.roles.table)
         trials = trials_of(rows, TrialReading.of(values), others)
         ranks = not values.keys().isdisjoint(CRITERIA)
+        if "judgements" in values:
+            values = values | {"judgements": str(sheets.path(values["judgements"]))}
         if is_main:
-            return TreatmentPlan.of(trials, values, ranks)
+            return TreatmentPlan.of(trials, values, ranks, outcome=job.question)
         return _beside(main, trials, job.request, ranks) if isinstance(main, TreatmentPlan) else ""
     if isinstance(rows, AccuracyRows):
         from nmaplug.dta.fit import resolved
@@ -204,15 +209,3 @@ def _reference_in(trials: Trials, reference: str, merge: dict[str, str]) -> str 
     key = label_key(renamed.get(label_key(reference), reference))
     alike = [name for name in trials.treatments if label_key(name) == key]
     return reference if reference in alike else next(iter(alike), None)
-
-
-def _require_one_scale(jobs: list[Job], file: ReviewFile) -> None:
-    """An MCID may serve several ratios, but not both a ratio and a difference."""
-    first_use: dict[str, TrialRows] = {}
-    for job in jobs:
-        origin = job.request.origin(*CRITERIA)
-        if origin and isinstance(job.rows, TrialRows):
-            one, other = first_use.setdefault(origin.place, job.rows).measure, job.rows.measure
-            if one != other and not (one.is_ratio and other.is_ratio):
-                text = f"The MCID is for the {one.name}. Give one for the {other.name} here."
-                file.fault(job.request.place, "mcid", text)

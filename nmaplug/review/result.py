@@ -16,6 +16,9 @@ from nmaplug.dta.verdicts import AccuracyVerdicts
 from nmaplug.nma.network import Network
 from nmaplug.ranking.result import Ranking
 from nmaplug.review.comparison import Comparison, compare, estimates_beside, studies_of
+from nmaplug.review.findings import FINDINGS, findings_of
+from nmaplug.review.together import Together
+from nmaplug.review.together_words import together_text
 from nmaplug.spec.base import unknown
 from nmaplug.spec.review import MAIN
 
@@ -110,12 +113,14 @@ class Review(Result):
 
     Attributes:
         source: The review file.
+        together: None unless two outcomes have an MCID, or one has a weight.
     """
 
     title: str | None
     authors: tuple[str, ...]
     source: Source
     questions: tuple[Question, ...]
+    together: Together | None = None
 
     def __getitem__(self, key: str | tuple[str, str]) -> Network | AccuracyFit:
         outcome, name = (key, MAIN) if isinstance(key, str) else key
@@ -138,11 +143,28 @@ class Review(Result):
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        return tuple(
+        own = self.together.notes if self.together else ()
+        return own + tuple(
             Note(note.kind, f"{outcome}, {name}: {note}")
             for outcome, name, result in self._results()
             for note in result.notes
         )
+
+    @property
+    def outcomes(self) -> dict[str, Network]:
+        """The main analysis of each outcome of treatments."""
+        return {q.name: q.main for q in self.questions if isinstance(q.main, Network)}
+
+    @property
+    def overall(self) -> pd.DataFrame | None:
+        """The hierarchy over all outcomes, if they have weights."""
+        return self.together.overall if self.together else None
+
+    @cached_property
+    def summary_of_findings(self) -> pd.DataFrame:
+        """Each treatment against the reference, in the main analysis of each outcome."""
+        tables = {(name, MAIN): findings_of(result) for name, result in self.outcomes.items()}
+        return _stacked(tables, FINDINGS).drop(columns="analysis")
 
     @cached_property
     def effects(self) -> pd.DataFrame:
@@ -180,7 +202,11 @@ class Review(Result):
                     yield question.name, analysis.name, analysis.result
 
     def __str__(self) -> str:
-        return paragraphs(self.title or "", *map(str, self.questions))
+        return paragraphs(
+            self.title or "",
+            *map(str, self.questions),
+            together_text(self.together) if self.together else "",
+        )
 
 
 def _flagged(fit: AccuracyFit) -> pd.DataFrame:

@@ -9,9 +9,11 @@ from pathlib import Path
 from nmaplug.core.errors import NmaplugWarning
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
+from nmaplug.ranking.result import Ranking
 from nmaplug.review.engines import fitting, goes_to_r
 from nmaplug.review.planning import AccuracyPlan, Job, plan_review
 from nmaplug.review.result import Analysis, Question, Review
+from nmaplug.review.together import assess_together
 from nmaplug.review.treatments import TreatmentPlan
 from nmaplug.spec.options import Reading
 from nmaplug.spec.review import ReviewFile
@@ -48,7 +50,17 @@ def run_review(
         obstacle = job.plan if isinstance(job.plan, str) else None
         return Analysis(job.request.name, changes, obstacle, results.get(job))
 
+    mains = {
+        job: own for job, own in results.items() if job.request.is_main and isinstance(own, Network)
+    }
+    outcomes = {job.question: mains[job] for job in jobs if job in mains}
+    weights = {
+        job.question: job.request.values["weight"]
+        for job in jobs
+        if isinstance(mains.get(job), Ranking) and "weight" in job.request.values
+    }
     return Review(
+        together=assess_together(outcomes, weights),
         title=file.top.values.get("title"),
         authors=file.top.values.get("authors", ()),
         source=file.source,

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from nmaplug.certainty.assessment import checked_entries
 from nmaplug.core.errors import InputError, Problem
 from nmaplug.core.trials import Trials
 from nmaplug.data.pooling import pooled_by
+from nmaplug.nma.absolute import check_baselines
 from nmaplug.nma.fit import Fitted
 from nmaplug.nma.network import Network, analyse_network, require_direction, resolved
 from nmaplug.nma.regression import RegressionPlan
@@ -24,20 +26,27 @@ class TreatmentPlan:
     trials: Trials
     settings: NetworkSettings
     tree: TreeSettings
+    outcome: str | None = None
 
     @classmethod
     def of(
-        cls, trials: Trials, values: Mapping[str, Any], ranks: bool, is_fitted: bool = False
+        cls,
+        trials: Trials,
+        values: Mapping[str, Any],
+        ranks: bool,
+        is_fitted: bool = False,
+        outcome: str | None = None,
     ) -> "TreatmentPlan":
         """Check the options against the data, so that no mistake waits for R.
 
-        The trials of a network that `is_fitted` stay as they were pooled.
+        The trials of a network that `is_fitted` stay as they were pooled. In a review, the
+        `outcome` picks the authors' judgements.
         """
         settings = (RankSettings if ranks else NetworkSettings).of(values)
         if not is_fitted:
             trials, method = pooled_by(trials, settings.method)
             settings = settings.replace(method=method)
-        plan = cls(trials, settings, TreeSettings.of(values if ranks else {}))
+        plan = cls(trials, settings, TreeSettings.of(values if ranks else {}), outcome)
         problems: list[Problem] = []
         for option, check in plan._checks():
             try:
@@ -58,6 +67,7 @@ class TreatmentPlan:
         trials, settings, tree = self.trials, self.settings, self.tree
         yield "better", lambda: require_direction(settings.better)
         yield "reference", lambda: trials.reference_named(settings.reference)
+        yield "baseline_risk", lambda: check_baselines(settings, trials)
         yield "covariates", lambda: list(map(trials.covariate_named, settings.covariates))
         yield "regress", lambda: list(map(trials.covariate_named, settings.regress))
         if settings.regress:
@@ -72,6 +82,7 @@ class TreatmentPlan:
             )
             key = "roe" if settings.roe else "mcid"
             yield key, lambda: with_criterion(alone, Criterion.of(alone), trials)
+            yield "judgements", lambda: checked_entries(trials, settings, self.outcome)
             if tree.by:
                 yield "by", lambda: coded_covariates(trials, tree.by, tree.levels)
 
@@ -81,7 +92,9 @@ class TreatmentPlan:
         from nmaplug.ranking.analysis import analyse_ranking
         from nmaplug.ranking.criterion import Criterion
 
-        ranking = analyse_ranking(self.trials, fitted, Criterion.of(self.settings), self.settings)
+        trials, settings = self.trials, self.settings
+        entries = checked_entries(trials, settings, self.outcome)
+        ranking = analyse_ranking(trials, fitted, Criterion.of(settings), settings, entries)
         if not self.tree.by:
             return ranking
         from nmaplug.ranking.tree.grow import grow_tree

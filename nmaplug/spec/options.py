@@ -166,6 +166,24 @@ class NetworkSettings(Settings, frozen=True):
             "VALUES",
         ),
     ] = ()
+    baseline_risk: Annotated[
+        tuple[float, ...],
+        Option(
+            "A risk with the reference, as a proportion such as 0.4, for absolute effects. By "
+            "default the median of its arms.",
+            "P",
+        ),
+    ] = ()
+    baseline_rate: Annotated[
+        tuple[float, ...],
+        Option("Likewise a rate, in events a unit of person-time, for IRR.", "RATE"),
+    ] = ()
+    baseline_mean: Annotated[
+        tuple[float, ...], Option("Likewise a mean, for ROM. MD takes one too.", "MEAN")
+    ] = ()
+    typical_sd: Annotated[
+        float | None, Option("An SD on a familiar scale, to re-express an SMD in its units.")
+    ] = None
     seed: Annotated[int, SEED] = DEFAULT_SEED
 
 
@@ -208,6 +226,30 @@ class RankSettings(NetworkSettings, frozen=True):
     robustness: Annotated[
         bool, Option("Also give the MCID path, fragility and rank uncertainty.")
     ] = True
+    certainty: Annotated[bool, Option("Also draft the certainty of the evidence.")] = True
+    judgements: Annotated[
+        str | None,
+        Option(
+            "The authors' judgements of certainty: a filled-in form, or CINeMA's report.", "FILE"
+        ),
+    ] = None
+    grades: Annotated[
+        dict[str, str],
+        Option(
+            "What a code for the risk of bias or for indirectness means.",
+            "CODE=LEVEL",
+            flag="grade",
+            choices=("low", "moderate", "high"),
+        ),
+    ] = field(default_factory=dict)
+    grade_by: Annotated[
+        str,
+        Option(
+            "How the studies' risk of bias and indirectness make a comparison's, by what each "
+            "contributes.",
+            choices=("average", "majority", "highest"),
+        ),
+    ] = "average"
 
 
 class TreeSettings(Settings, frozen=True):

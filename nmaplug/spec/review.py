@@ -1,6 +1,7 @@
 """The review file: which analyses it asks for, with which options."""
 
 import hashlib
+import math
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -24,6 +25,13 @@ class Input(Settings, frozen=True):
     data: Annotated[str | None, Option("The sheet, relative to the review file.")] = None
 
 
+class Weighting(Settings, frozen=True):
+    weight: Annotated[
+        float | None,
+        Option("How much an outcome counts in the overall hierarchy.", within=(0, math.inf)),
+    ] = None
+
+
 class Heading(Settings, frozen=True):
     name: Annotated[str | None, Option("What the section is called in every output.")] = None
 
@@ -33,7 +41,7 @@ class Scope(Heading, frozen=True):
 
 
 OPTIONS = {
-    "outcome": options_of(Input, TrialReading, RankSettings, TreeSettings),
+    "outcome": options_of(Input, TrialReading, RankSettings, TreeSettings, Weighting),
     "accuracy": options_of(Input, Reading, AccuracySettings),
 }
 ANY = {**OPTIONS["outcome"], **OPTIONS["accuracy"]}
@@ -42,7 +50,8 @@ KEYS: dict[str, Mapping[str, Option]] = {
     **{kind: {**options, **options_of(Heading)} for kind, options in OPTIONS.items()},
     "sensitivity": {**ANY, **options_of(Scope)},
 }
-KEPT_FROM_MAIN = ("better", "reference", "positive")
+KEPT_FROM_MAIN = ("better", "reference", "positive", "weight")
+OF_MAIN_ALONE = "judgements"
 CRITERIA = ("mcid", "roe")
 
 
@@ -96,6 +105,8 @@ class Request(NamedTuple):
         """Later layers override earlier ones, but tables are merged and conditions add up."""
         merged: dict[str, Any] = {}
         for layer in self.layers:
+            if layer.kind == "sensitivity":  # The authors judged the main analysis.
+                merged.pop(OF_MAIN_ALONE, None)
             if not layer.values.keys().isdisjoint(CRITERIA):
                 merged = {key: value for key, value in merged.items() if key not in CRITERIA}
             for key, value in layer.values.items():
@@ -148,6 +159,10 @@ class ReviewFile:
                 Problem(f"More than {MOST_ANALYSES:,} analyses, the limit.", path.name)
             )
 
+    def path(self, name: str) -> Path:
+        """That of a file which the review file names."""
+        return self.folder / Path(name).expanduser()
+
     def fault(self, place: str, key: str | None, message: str) -> None:
         places = self._faults.setdefault((key, message), [])
         if not any(place == other or place.endswith(f" for {other}") for other in places):
@@ -188,6 +203,8 @@ class ReviewFile:
                     raise InputError(_unknown_key(key, section))
                 if kind == "sensitivity" and key in KEPT_FROM_MAIN:
                     raise InputError(f"A sensitivity analysis keeps the main analysis's {key}.")
+                if kind == "sensitivity" and key == OF_MAIN_ALONE:
+                    raise InputError("The authors' judgements are for the main analysis alone.")
                 checked = options[key].checked(value)
                 for condition in checked if key == "where" else ():
                     Condition.parse(condition)

@@ -7,12 +7,15 @@ a part's `version` if an earlier release would misread it.
 
 from typing import Any, NamedTuple
 
+from nmaplug.certainty.result import Certainty
 from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.trials import Trials
 from nmaplug.dta import parts as dta
 from nmaplug.dta.result import AccuracyFit
+from nmaplug.nma.absolute import Absolute
 from nmaplug.nma.checks import SmallStudies, TIntervals
 from nmaplug.nma.consistency import Consistency
+from nmaplug.nma.contributions import Contributions
 from nmaplug.nma.description import Description
 from nmaplug.nma.fit import NetworkFit
 from nmaplug.nma.network import Network
@@ -27,6 +30,7 @@ from nmaplug.ranking.parts import (
     Tree,
 )
 from nmaplug.ranking.result import Ranking
+from nmaplug.review.together import Together
 from nmaplug.spec.accuracy import AccuracySettings
 from nmaplug.spec.base import Settings
 from nmaplug.spec.options import NetworkSettings, RankSettings
@@ -79,7 +83,7 @@ OF_NETWORKS = {
         "trials",
         Trials,
         "contrasts arms covariates",
-        "measure treatments from_arms as_reported risk_of_bias source",
+        "measure treatments from_arms as_reported risk_of_bias indirectness source",
     ),
     "fit": Layout(
         "network",
@@ -110,6 +114,12 @@ OF_NETWORKS = {
         "points:regression_points lines:regression_lines",
         "held studies df tau_before tau_after",
     ),
+    "contributions": Layout(
+        "contributions",
+        Contributions,
+        "studies:contributions comparisons:comparison_contributions levels:level_contributions",
+    ),
+    "absolute": Layout("absolute", Absolute, "effects:absolute", "quantity origin"),
 }
 OF_RANKINGS = {
     "hierarchy": Layout(
@@ -145,6 +155,12 @@ OF_RANKINGS = {
         "nodes:tree instability abilities:leaf_abilities membership:leaf_studies",
         "covariates levels alpha resamples min_studies",
     ),
+    "certainty": Layout(
+        "certainty",
+        Certainty,
+        "ratings:certainty reasons:certainty_reasons entries:authors_judgements "
+        "cinema:cinema_input",
+    ),
 }
 OF_ACCURACY = {
     "data": Layout("data", AccuracyData, "counts covariates table_covariates", "signs source"),
@@ -179,7 +195,10 @@ KINDS = {
     "ranking": Kind(Ranking, RankSettings, OF_NETWORKS | OF_RANKINGS, ("leader", "reversal")),
     "accuracy": Kind(AccuracyFit, AccuracySettings, OF_ACCURACY, ("converged", "sampling")),
 }
-REVIEW_TABLES = ("analyses", "effects", "accuracy")
+REVIEW_TABLES = ("analyses", "effects", "accuracy", "summary_of_findings")
+TOGETHER = Layout(
+    "together", Together, "dominance overall weight_ranges", "outcomes undominated weights"
+)
 
 
 def kind_of(result: Network | AccuracyFit) -> str:

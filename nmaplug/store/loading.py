@@ -20,7 +20,7 @@ from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
 from nmaplug.review.result import Analysis, Question, Review
 from nmaplug.store import format_1
-from nmaplug.store.layout import KINDS, Layout
+from nmaplug.store.layout import KINDS, TOGETHER, Layout
 from nmaplug.store.manifest import FORMAT_VERSION, MANIFEST, Manifest, is_intact, parsed
 from nmaplug.store.publish import as_written, current, ledger_of
 from nmaplug.store.tables import read_table
@@ -122,6 +122,7 @@ class _Saved:
                 Question(question["name"], tuple(map(analysis, question["analyses"])))
                 for question in values["questions"]
             ),
+            together=_part(TOGETHER, values["together"], files) if "together" in values else None,
             versions=manifest["versions"],
         )
 

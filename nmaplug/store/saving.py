@@ -17,16 +17,17 @@ from nmaplug.core.parts import digest
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
 from nmaplug.review.result import Review
+from nmaplug.store.forms import FORM, form_for, name_of_form, warn_if_unused
 from nmaplug.store.inputs import is_outdated_input, source_of
-from nmaplug.store.layout import KINDS, REVIEW_TABLES, kind_of
+from nmaplug.store.layout import KINDS, REVIEW_TABLES, TOGETHER, Layout, kind_of
 from nmaplug.store.manifest import FORMAT, FORMAT_VERSION, MANIFEST, Manifest, parsed, plain, sealed
-from nmaplug.store.publish import current, locked, publishing, sha256
+from nmaplug.store.publish import current, is_users, locked, publishing, sha256
 from nmaplug.store.tables import write_table
 
 Saveable: TypeAlias = Network | AccuracyFit | Review
 
 OF_RESULT = re.compile(r"(tables|arrays)/[^/]+|analyses/.+")
-OF_APPENDIX = re.compile(r"figures/[^/]+|appendix\..+")
+OF_APPENDIX = re.compile(r"figures/[^/]+|appendix\..+|summary-of-findings\.docx")
 
 
 def save(result: Saveable, folder: str | PathLike[str], kept_input: bytes | None = None) -> Path:
@@ -46,7 +47,8 @@ def save(result: Saveable, folder: str | PathLike[str], kept_input: bytes | None
         def outdates(name: str) -> bool:
             is_other = earlier.get("identity") != manifest["identity"]
             is_its_own = OF_APPENDIX.fullmatch(name) or is_outdated_input(name, result)
-            return bool(OF_RESULT.fullmatch(name) or (is_other and is_its_own))
+            is_spare_form = FORM.fullmatch(name) and not is_users(folder, name)
+            return bool(OF_RESULT.fullmatch(name) or is_spare_form or (is_other and is_its_own))
 
         def put(name: str, content: bytes) -> None:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
@@ -55,6 +57,9 @@ def save(result: Saveable, folder: str | PathLike[str], kept_input: bytes | None
         with publishing(folder, outdates) as draft:
             manifest = _write(result, put)
             put(MANIFEST, sealed(manifest))
+            if (form := form_for(result)) is not None:
+                put(name_of_form(folder), form)
+                warn_if_unused(result, folder)
             if kept_input is not None:
                 put(source_of(result).name, kept_input)
     return folder
@@ -102,6 +107,8 @@ def _write(result: Saveable, put: Callable[[str, bytes], None]) -> Manifest:
 
     if isinstance(result, Review):
         record = _review_record(result, put_analysis)
+        if result.together:
+            record["result"][TOGETHER.kind] = _part_record(result.together, TOGETHER, put_table)
         tables = {name: getattr(result, name) for name in REVIEW_TABLES}
         tables["analyses"] = result.analyses.assign(folder=pd.array(folders_of(result), "str"))
         for name, table in tables.items():
@@ -128,17 +135,7 @@ def _record(result: Network | AccuracyFit, put: Callable[[str, Any], str]) -> Ma
     parts = {name: plain(getattr(result, name)) for name in kind.headline}
     for attribute, layout in kind.parts.items():
         if (part := getattr(result, attribute)) is not None:
-            basis = part.source.sha256 if hasattr(part, "source") else part.basis
-            tables = {name: getattr(part, name) for name in layout.files}
-            parts[layout.kind] = (
-                {"version": layout.version, "basis": basis}
-                | {name: plain(getattr(part, name)) for name in layout.attributes}
-                | {
-                    n: put(layout.files[n], table)
-                    for n, table in tables.items()
-                    if table is not None
-                }
-            )
+            parts[layout.kind] = _part_record(part, layout, put)
     return {
         "kind": kind_of(result),
         "input": plain(getattr(result, next(iter(kind.parts))).source),
@@ -146,6 +143,16 @@ def _record(result: Network | AccuracyFit, put: Callable[[str, Any], str]) -> Ma
         "seed": result.settings.seed,
         "result": parts,
     }
+
+
+def _part_record(part: Any, layout: Layout, put: Callable[[str, Any], str]) -> Manifest:
+    basis = part.source.sha256 if hasattr(part, "source") else part.basis
+    tables = {name: getattr(part, name) for name in layout.files}
+    return (
+        {"version": layout.version, "basis": basis}
+        | {name: plain(getattr(part, name)) for name in layout.attributes}
+        | {n: put(layout.files[n], table) for n, table in tables.items() if table is not None}
+    )
 
 
 def _review_record(review: Review, put: Callable[[str, Network | AccuracyFit], str]) -> Manifest:

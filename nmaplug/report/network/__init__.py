@@ -1,5 +1,7 @@
 """What the templates of a network meta-analysis are filled with."""
 
+from functools import partial
+
 from nmaplug.core.scale import Scale
 from nmaplug.nma.heterogeneity import ESTIMATORS
 from nmaplug.nma.methods import FEW_EVENTS, SPARSE_SHARE
@@ -12,6 +14,7 @@ from nmaplug.plots.funnel import plot_funnel
 from nmaplug.plots.network import plot_network
 from nmaplug.plots.preferences import MOST_ROWS
 from nmaplug.report.command import command_for
+from nmaplug.report.findings import MOST_SHOWN, FindingsTable
 from nmaplug.report.network.effects import EffectTables
 from nmaplug.report.network.evidence import TrialTables
 from nmaplug.report.network.regression import RegressionTables
@@ -33,6 +36,8 @@ def context(network: Network) -> dict[str, object]:
         "evidence": TrialTables(network, Scale.of(network.trials)),
         "effects": EffectTables(network, scale),
         "modifiers": RegressionTables(network),
+        "findings_table": partial(FindingsTable, network, None, MOST_SHOWN),
+        "certainty": None,
         "few_events": FEW_EVENTS,
         "sparse_share": SPARSE_SHARE,
         "command": command_for(network),

@@ -140,11 +140,6 @@ class EffectTables:
         tests = zip(map(p_value, rows["p_value"]), rows["conflict"], strict=True)
         return columns | {"p": [bold(p) if conflict else p for p, conflict in tests]}
 
-    def against_reference(self) -> Columns:
-        """For the first page: all treatments, or of many the most favourable."""
-        columns = self.network.effect_columns()
-        return {heading: cells[:SHORT_LEAGUE] for heading, cells in columns.items()}
-
     @property
     def lost_with_t(self) -> list[str]:
         """The differences that are significant by Wald's intervals, but not by those from t."""

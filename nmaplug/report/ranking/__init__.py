@@ -1,7 +1,10 @@
 """What the templates of a ranking are filled with, beside all that those of a network are."""
 
+from functools import partial
+
 from nmaplug.core.scale import Scale
 from nmaplug.plots.abilities import ability_rows
+from nmaplug.plots.contributions import plot_contributions
 from nmaplug.plots.mcid_path import plot_mcid_path
 from nmaplug.plots.preferences import preference_pages
 from nmaplug.plots.ranks import rank_rows
@@ -9,11 +12,20 @@ from nmaplug.plots.tree import plot_tree
 from nmaplug.ranking.result import Ranking
 from nmaplug.ranking.verdicts import RankingVerdicts
 from nmaplug.report import network
+from nmaplug.report.ranking.certainty import concerns_table
 from nmaplug.report.ranking.hierarchy import Hierarchies
 from nmaplug.report.ranking.robustness import Robustness
 from nmaplug.report.ranking.slider import slider
 
-DRAWINGS = (ability_rows, plot_mcid_path, plot_tree, preference_pages, rank_rows, slider)
+DRAWINGS = (
+    plot_contributions,
+    ability_rows,
+    plot_mcid_path,
+    plot_tree,
+    preference_pages,
+    rank_rows,
+    slider,
+)
 
 
 def context(ranking: Ranking) -> dict[str, object]:
@@ -22,6 +34,8 @@ def context(ranking: Ranking) -> dict[str, object]:
         **{draw.__name__: draw for draw in DRAWINGS},
         "ranking": ranking,
         "hierarchy": ranking.hierarchy,
+        "certainty": ranking.certainty,
+        "concerns": partial(concerns_table, ranking),
         "verdicts": RankingVerdicts(ranking),
         "hierarchies": Hierarchies(ranking),
         "robustness": Robustness(ranking, Scale.of(ranking.trials)),

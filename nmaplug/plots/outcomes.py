@@ -1,0 +1,135 @@
+"""All treatments by all outcomes: the size, direction and certainty of each effect."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Rectangle
+
+from nmaplug.certainty.result import AT_MOST, rating_symbols
+from nmaplug.core.errors import InputError
+from nmaplug.core.numbers import percent
+from nmaplug.core.text import in_blocks
+from nmaplug.nma.network import Network
+from nmaplug.plots import style
+from nmaplug.review.result import Review
+
+ACROSS, DOWN = 4, 20
+ROW, HEAD, KEY, NAMES = 0.35, 0.62, 0.72, 1.35
+"""In inches: the height of a row, of the headings and of the key, and the width of the names."""
+LOOKS = {
+    ("better", True): ("#8fb8de", "▲", "Significantly better"),
+    ("better", False): ("#dfeaf5", "△", "Better, but not significantly"),
+    ("worse", True): ("#f2a872", "▼", "Significantly worse"),
+    ("worse", False): ("#fce6d4", "▽", "Worse, but not significantly"),
+}
+SMALL = "#f1f1f1", "≈", "Estimate within the MCID"
+
+
+def plot_outcomes(review: Review) -> Figure:
+    """Each treatment's effect against the reference on each outcome, in one figure."""
+    return _page(review, _treatments(review), [*review.outcomes])
+
+
+def outcome_pages(review: Review) -> list[Figure]:
+    """The same, in parts that each fit a page."""
+    return [
+        _page(review, treatments, outcomes)
+        for outcomes in in_blocks([*review.outcomes], ACROSS)
+        for treatments in in_blocks(_treatments(review), DOWN)
+    ]
+
+
+def _treatments(review: Review) -> list[str]:
+    """In the overall order if there is one, and else in that of the first outcome."""
+    if not review.outcomes:
+        raise InputError("This review has no outcome of treatments.")
+    names = list(dict.fromkeys(review.summary_of_findings["treatment"]))
+    first = [] if review.overall is None else review.overall["treatment"].tolist()
+    return list(dict.fromkeys([*filter(names.__contains__, first), *names]))
+
+
+@style.house_style
+def _page(review: Review, treatments: Sequence[str], outcomes: Sequence[str]) -> Figure:
+    rows = review.summary_of_findings.drop_duplicates(["outcome", "treatment"])
+    cells = {(row["outcome"], row["treatment"]): row for row in rows.to_dict("records")}
+    column = min(1.75, (style.WIDTH - NAMES) / min(len(outcomes), ACROSS))
+    width, depth = max(style.WIDTH, NAMES + column * len(outcomes)), ROW * len(treatments)
+    alt = (
+        f"Grid of {len(treatments)} treatments by {len(outcomes)} outcomes. Each cell gives the "
+        "effect against the reference, whether it is better or worse, and its certainty."
+    )
+    figure = style.new_figure(width, depth + HEAD + KEY, alt, constrained=False)
+    axes = style.axes_at(
+        figure, width - column * len(outcomes) - 0.02, KEY, column * len(outcomes), depth
+    )
+    axes.set(xlim=(0, len(outcomes)), ylim=(len(treatments), 0))
+    axes.set_axis_off()
+    for y, name in enumerate(treatments):
+        axes.text(-0.06 / column, y + 0.5, _wrapped(name, 22, 2), ha="right", va="center")
+    has_weights = bool(review.together and review.together.weights)
+    for x, outcome in enumerate(outcomes):
+        network, letters = review.outcomes[outcome], int(16 * column)
+        weight = review.together.weights.get(outcome) if review.together else None
+        basis = _wrapped(f"{network.trials.measure.code} against {network.reference}", letters, 1)
+        basis += "\n" * has_weights + ("" if weight is None else f"Weight {percent(weight)}")
+        axes.text(x + 0.5, -0.1, basis, ha="center", va="bottom", size=7, color=style.GREY)
+        above = -0.5 - 0.35 * has_weights
+        axes.text(
+            x + 0.5,
+            above,
+            _wrapped(outcome, letters - 2, 2),
+            ha="center",
+            va="bottom",
+            weight="bold",
+        )
+        for y, name in enumerate(treatments):
+            if row := cells.get((outcome, name)):
+                _draw_cell(axes, x, y, row, network)
+            else:
+                absence = "Reference" if name == network.reference else "No data"
+                axes.text(
+                    x + 0.5, y + 0.5, absence, ha="center", va="center", size=7, color=style.GREY
+                )
+    _draw_key(figure, rows)
+    return figure
+
+
+def _wrapped(text: str, letters: int, lines: int) -> str:
+    return textwrap.fill(text, letters, max_lines=lines, placeholder="…")
+
+
+def _draw_cell(axes: Axes, x: int, y: int, row: Mapping[Any, Any], network: Network) -> None:
+    is_clear = bool(row["lower"] * row["upper"] > 0)
+    colour, sign, _ = SMALL if row["size"] == "small" else LOOKS[row["direction"], is_clear]
+    axes.add_patch(Rectangle((x, y), 1, 1, fc=colour, ec="white", lw=1.5))
+    estimate = f"{sign} {network.scale.interval(row['effect'], row['lower'], row['upper'])}"
+    is_rated = not pd.isna(row["rating"])
+    axes.text(x + 0.5, y + (0.32 if is_rated else 0.52), estimate, ha="center", va="center", size=7)
+    if is_rated:
+        rating = row["rating"].replace(AT_MOST, "≤ ") + "*" * row["draft"]
+        symbols = rating_symbols(row["rating"]).replace("⊕", "●").replace("◯", "○")
+        axes.text(x + 0.5, y + 0.73, f"{symbols} {rating}", ha="center", va="center", size=7)
+
+
+def _draw_key(figure: Figure, rows: pd.DataFrame) -> None:
+    looks = [*LOOKS.values(), *[SMALL] * bool(rows["size"].notna().any())]
+    height = figure.get_size_inches()[1]
+    style.legend(
+        figure,
+        [Patch(fc=colour, ec=style.RULE, lw=0.4) for colour, _, _ in looks],
+        [f"{sign} {meaning}" for _, sign, meaning in looks],
+        loc="upper center",
+        bbox_to_anchor=(0.5, (KEY - 0.04) / height),
+        ncols=3,
+        fontsize=7,
+        columnspacing=1.2,
+        handlelength=1.3,
+    )
+    if rows["rating"].notna().any():
+        key = "Certainty, from ●●●● high to ●○○○ very low. ≤ At most, as a domain was not assessed."
+        key += " * A draft." * bool(rows["draft"].any())
+        figure.text(0.5, 0.12 / height, key, ha="center", size=7)

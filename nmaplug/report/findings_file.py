@@ -1,0 +1,34 @@
+"""The summary of findings as a Word file of its own. It needs no Quarto."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from nmaplug.report.document import TEMPLATES
+from nmaplug.report.findings import FindingsTable
+from nmaplug.report.tables import markdown_table
+from nmaplug.report.text import INVISIBLE
+from nmaplug.report.word import reference_document, with_body
+from nmaplug.store.publish import publishing
+
+
+def findings_path(stem: Path) -> Path:
+    """Beside the appendix that has this stem."""
+    prefix = "" if stem.name == "appendix" else f"{stem.name}-"
+    return stem.with_name(f"{prefix}summary-of-findings.docx")
+
+
+def write_findings(
+    tables: Sequence[FindingsTable], title: str, stem: Path, styles: Path | None
+) -> None:
+    """`styles` is the user's own Word file, if there is one."""
+    source = (TEMPLATES / "findings.xml").read_text(encoding="utf-8")
+    body = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined).render(
+        title=title,
+        tables=[(table, markdown_table(table.markdown)[1]) for table in tables],
+        zip=zip,
+    )
+    document = with_body(reference_document(TEMPLATES / "word", styles), INVISIBLE.sub(" ", body))
+    with publishing(stem.parent) as staging:
+        (staging / findings_path(stem).name).write_bytes(document)
