@@ -19,10 +19,11 @@ HERE = Path(__file__).parent
 ACRONYMS = {"cpu", "ess", "iv", "jags", "mb", "mc", "sd"}
 GROUPS = {
     "agreement": "against_papers against_netmeta against_mtrank against_brglm2 peer_faults "
-    "dta.agreement dta.against_glmer dta.convergence",
+    "contributions dta.agreement dta.against_glmer dta.convergence",
     "simulations": "rare_events modifiers tree_calibration rank_coverage "
     "dta.calibration dta.coverage",
-    "speed": "speed_targets effects_speed review_speed dta.benchmark appendix_speed reading speed",
+    "speed": "speed_targets effects_speed certainty_speed review_speed "
+    "dta.benchmark appendix_speed reading speed",
     "report": "",
 }
 

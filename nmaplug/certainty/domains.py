@@ -24,7 +24,7 @@ ROUNDING = 1e-9
 NAMES = {"risk_of_bias": "risk of bias", "indirectness": "indirectness"}
 REACHES = (
     "does not change the conclusion",
-    "crosses no difference, but stops short of an important opposite effect",
+    "crosses the line of no effect, but stops short of an important opposite effect",
     "includes an important effect in the opposite direction",
 )
 
@@ -91,7 +91,7 @@ class Drafts:
         where = (
             "lies within the range of equivalence"
             if is_inside
-            else "is all on one side of no difference"
+            else "does not cross the line of no effect"
         )
         return Draft("none", f"The confidence interval {where}.")
 

@@ -47,8 +47,13 @@ class AbsoluteWords:
         return f"{self.amount(row['risk'])} ({limits})"
 
     def difference(self, row: Mapping[Any, Any]) -> str:
-        ends = (self._change(row[f"difference_{end}"]) for end in ("lower", "upper"))
-        return f"{self._change(row['difference'])} ({' to '.join(ends)})"
+        lower, upper = row["difference_lower"], row["difference_upper"]
+        if lower * upper > 0:
+            nearer, further = sorted([lower, upper], key=abs)
+            ends = f"{self.amount(abs(nearer))}\xa0to {self._change(further)}"
+        else:
+            ends = f"{self._change(lower)} to {self._change(upper)}"
+        return f"{self._change(row['difference'])} ({ends})"
 
     def _change(self, value: float) -> str:
         down, up = ("fewer", "more") if self.unit else ("lower", "higher")

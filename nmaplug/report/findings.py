@@ -43,11 +43,16 @@ class FindingsTable:
         self._words = AbsoluteWords(network.absolute, network.scale) if network.absolute else None
         self._certainty = network.certainty if isinstance(network, Ranking) else None
         self._letters: dict[str, str] = {}
-        groups = findings_of(network).groupby("treatment", sort=False)
-        self.left_out = max(0, len(groups) - (most or len(groups)))
-        self._rows = [rows.to_dict("records") for _, rows in groups][:most]
-        cells = [dict(self._cells(rows)) for rows in self._rows]
-        self.columns = {heading: [row[heading] for row in cells] for heading in cells[0]}
+        rows = findings_of(network)
+        treatments = rows["treatment"].unique()
+        self.left_out = len(treatments[most:]) if most else 0
+        self._rows = rows[rows["treatment"].isin(treatments[:most])].to_dict("records")
+        # A further baseline gets a row that holds only the absolute effects.
+        cells = [
+            dict(self._absolute(row) if is_further else self._cells(row))
+            for row, is_further in zip(self._rows, rows["treatment"].duplicated(), strict=False)
+        ]
+        self.columns = {name: [row.get(name, Cell(("",))) for row in cells] for name in cells[0]}
         self.notes = {letter: text for text, letter in self._letters.items()}
 
     @property
@@ -83,22 +88,29 @@ class FindingsTable:
             )
         if self._certainty is None:
             said.append("Certainty was not rated.")
-        elif any(rows[0]["draft"] for rows in self._rows):
+        elif any(row["draft"] for row in self._rows):
             said.append("A draft rating, and the statement from it, await the authors' judgement.")
         return " ".join(filter(None, said))
 
-    def _cells(self, rows: list[dict[Any, Any]]) -> Iterator[tuple[str, Cell]]:
-        row, scale, words = rows[0], self.network.scale, self._words
+    def _absolute(self, row: Row) -> Iterator[tuple[str, Cell]]:
+        if (words := self._words) is None:
+            return
+        unit = words.unit and ", " + words.unit.replace("per 1,000", "per\xa01,000")
+        quantity, has_baseline = (
+            words.absolute.quantity.capitalize(),
+            words.absolute.origin != "none",
+        )
+        if has_baseline:
+            yield f"{quantity} without{unit}", Cell((words.amount(row["baseline"]),))
+            yield f"{quantity} with{unit}", Cell((words.value(row),))
+        if has_baseline or self.network.settings.typical_sd:
+            yield f"Difference{unit}", Cell((words.difference(row),))
+
+    def _cells(self, row: Row) -> Iterator[tuple[str, Cell]]:
+        scale = self.network.scale
         yield "Treatment, and direct evidence", Cell((row["treatment"], *_direct(row)))
         yield scale.heading, Cell((scale.interval(row["effect"], row["lower"], row["upper"]),))
-        unit = words.unit.replace("per 1,000", "per\xa01,000") if words else ""
-        if words and words.absolute.origin != "none":
-            quantity = f"{words.absolute.quantity.capitalize()} {{}}, {unit}".strip(", ")
-            baselines = tuple(words.amount(own["baseline"]) for own in rows)
-            yield quantity.format("without"), Cell(baselines)
-            yield quantity.format("with"), Cell(tuple(map(words.value, rows)))
-        if words and (words.absolute.origin != "none" or scale.measure.code == "SMD"):
-            yield f"Difference, {unit}".strip(", "), Cell(tuple(map(words.difference, rows)))
+        yield from self._absolute(row)
         if self._certainty:
             rating = rating_symbols(row["rating"]), row["rating"].capitalize()
             marks = ",".join(sorted(self._marks(row["treatment"]), key=LETTERS.index))

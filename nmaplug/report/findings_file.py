@@ -9,7 +9,7 @@ from nmaplug.report.document import TEMPLATES
 from nmaplug.report.findings import FindingsTable
 from nmaplug.report.tables import markdown_table
 from nmaplug.report.text import INVISIBLE
-from nmaplug.report.word import reference_document, with_body
+from nmaplug.report.word import own_document, reference_document
 from nmaplug.store.publish import publishing
 
 
@@ -23,12 +23,14 @@ def write_findings(
     tables: Sequence[FindingsTable], title: str, stem: Path, styles: Path | None
 ) -> None:
     """`styles` is the user's own Word file, if there is one."""
-    source = (TEMPLATES / "findings.xml").read_text(encoding="utf-8")
-    body = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined).render(
-        title=title,
-        tables=[(table, markdown_table(table.markdown)[1]) for table in tables],
-        zip=zip,
+    with_widths = [(table, markdown_table(table.markdown)[1]) for table in tables]
+
+    def fill(source: str) -> str:
+        template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+        return INVISIBLE.sub(" ", template.render(title=title, tables=with_widths, zip=zip))
+
+    document = own_document(
+        TEMPLATES / "findings", fill, reference_document(TEMPLATES / "word", styles)
     )
-    document = with_body(reference_document(TEMPLATES / "word", styles), INVISIBLE.sub(" ", body))
     with publishing(stem.parent) as staging:
         (staging / findings_path(stem).name).write_bytes(document)

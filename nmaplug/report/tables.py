@@ -61,7 +61,7 @@ def _shares(columns: list[list[Markdown]]) -> Floats:
 def _needs(column: list[Markdown]) -> tuple[float, ...]:
     """Inches for a column's longest word, its cells on two lines and on one, and its heading."""
     heading = as_shown(column[0]), True
-    cells = {(as_shown(cell), "**" in cell) for cell in column[1:]}
+    cells = {(line, "**" in cell) for cell in column[1:] for line in as_shown(cell).split("\n")}
     words = {(word, bold) for text, bold in (heading, *cells) for word in re.split("[ \n]", text)}
 
     def widest(texts: Iterable[tuple[str, bool]]) -> float:

@@ -84,4 +84,4 @@ def shell_lines(command: str, width: int = 84) -> Markdown:
 def as_shown(source: str) -> str:
     """Roughly what an escaped cell will show, for measuring it."""
     plain = re.sub(r"@(?:fig|tbl|sec)-[\w-]+", "Section\xa000", source)
-    return re.sub(r"⟦([0-9a-f]+)⟧", lambda m: chr(int(m[1], 16)), re.sub(r"[*`]", "", plain))
+    return re.sub(r"⟦([0-9a-f]+)⟧", lambda m: chr(int(m[1], 16)), re.sub(r"[*`^]", "", plain))

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 
 from nmaplug.core.errors import InputError
@@ -14,7 +15,7 @@ NAME = re.compile(r'<w:name w:val="([^"]+)"')
 
 def reference_document(parts: Path, users: Path | None) -> bytes:
     """The house document, zipped from `parts`; or the user's, plus the styles that it lacks."""
-    files = {p.relative_to(parts).as_posix(): p.read_bytes() for p in sorted(parts.rglob("*.*"))}
+    files = _files_in(parts)
     if users is not None:
         house = files[STYLES].decode()
         try:
@@ -27,9 +28,10 @@ def reference_document(parts: Path, users: Path | None) -> bytes:
     return _zipped(files)
 
 
-def with_body(document: bytes, body: str) -> bytes:
-    """A Word file with other content, given as its XML."""
-    return _zipped(_unzipped(io.BytesIO(document)) | {BODY: body.encode()})
+def own_document(parts: Path, fill: Callable[[str], str], reference: bytes) -> bytes:
+    """A Word file zipped from `parts`, with its body filled, and a reference document's styles."""
+    files, styles = _files_in(parts), _unzipped(io.BytesIO(reference))[STYLES]
+    return _zipped(files | {BODY: fill(files[BODY].decode()).encode(), STYLES: styles})
 
 
 def keep_rows_whole(path: Path) -> None:
@@ -39,6 +41,10 @@ def keep_rows_whole(path: Path) -> None:
         b"<w:tr><w:tc>", b"<w:tr><w:trPr><w:cantSplit/></w:trPr><w:tc>"
     )
     path.write_bytes(_zipped(files))
+
+
+def _files_in(parts: Path) -> dict[str, bytes]:
+    return {p.relative_to(parts).as_posix(): p.read_bytes() for p in sorted(parts.rglob("*.*"))}
 
 
 def _unzipped(path: Path | io.BytesIO) -> dict[str, bytes]:

@@ -17,11 +17,11 @@ from nmaplug.core.parts import digest
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
 from nmaplug.review.result import Review
-from nmaplug.store.forms import FORM, form_for, name_of_form, warn_if_unused
+from nmaplug.store.forms import Forms
 from nmaplug.store.inputs import is_outdated_input, source_of
 from nmaplug.store.layout import KINDS, REVIEW_TABLES, TOGETHER, Layout, kind_of
 from nmaplug.store.manifest import FORMAT, FORMAT_VERSION, MANIFEST, Manifest, parsed, plain, sealed
-from nmaplug.store.publish import current, is_users, locked, publishing, sha256
+from nmaplug.store.publish import current, locked, publishing, sha256
 from nmaplug.store.tables import write_table
 
 Saveable: TypeAlias = Network | AccuracyFit | Review
@@ -42,13 +42,14 @@ def save(result: Saveable, folder: str | PathLike[str], kept_input: bytes | None
     folder = Path(folder)
     earlier_manifest(folder)
     with locked(folder):
-        earlier = earlier_manifest(folder) or {}
+        earlier, forms = earlier_manifest(folder) or {}, Forms(result, folder)
 
         def outdates(name: str) -> bool:
             is_other = earlier.get("identity") != manifest["identity"]
             is_its_own = OF_APPENDIX.fullmatch(name) or is_outdated_input(name, result)
-            is_spare_form = FORM.fullmatch(name) and not is_users(folder, name)
-            return bool(OF_RESULT.fullmatch(name) or is_spare_form or (is_other and is_its_own))
+            return bool(
+                OF_RESULT.fullmatch(name) or forms.is_spare(name) or (is_other and is_its_own)
+            )
 
         def put(name: str, content: bytes) -> None:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
@@ -57,9 +58,7 @@ def save(result: Saveable, folder: str | PathLike[str], kept_input: bytes | None
         with publishing(folder, outdates) as draft:
             manifest = _write(result, put)
             put(MANIFEST, sealed(manifest))
-            if (form := form_for(result)) is not None:
-                put(name_of_form(folder), form)
-                warn_if_unused(result, folder)
+            forms.write(put)
             if kept_input is not None:
                 put(source_of(result).name, kept_input)
     return folder

@@ -83,3 +83,13 @@ reml_by_reference <- function(contrasts, references) {
   tau <- function(one) fit_contrasts(contrasts, method.tau = "REML", reference.group = one)$tau
   vapply(references, tau, 0, USE.NAMES = FALSE)
 }
+
+contributions <- function(contrasts) {
+  shares <- netcontrib(fit_contrasts(contrasts), method = "randomwalk", common = FALSE)$random
+  as.data.frame(as.table(shares), stringsAsFactors = FALSE)
+}
+
+contribution_seconds <- function(contrasts) {
+  fit <- fit_contrasts(contrasts, sm = "OR")
+  cpu_seconds(netcontrib(fit))
+}

@@ -11,7 +11,7 @@
 {% if table.outcome %}{% call paragraph("Heading2") %}{{ run(table.outcome) }}{% endcall %}{% endif %}
 {% call paragraph("TableCaption") %}{{ run(table.explanation) }}{% endcall %}
 <w:tbl>
-<w:tblPr><w:tblStyle w:val="Table"/><w:tblW w:w="5000" w:type="pct"/><w:tblLayout w:type="fixed"/><w:tblLook w:firstRow="1" w:val="0020"/></w:tblPr>
+<w:tblPr><w:tblStyle w:val="Table"/><w:tblW w:w="5000" w:type="pct"/><w:tblLayout w:type="fixed"/><w:tblLook w:val="0020" w:firstRow="1"/></w:tblPr>
 <w:tblGrid>{% for width in widths %}<w:gridCol w:w="{{ 146 * width }}"/>{% endfor %}</w:tblGrid>
 <w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>
 {% for heading in table.columns %}<w:tc>{% call paragraph("TableHeading") %}{{ run(heading) }}{% endcall %}</w:tc>{% endfor %}
