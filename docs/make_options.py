@@ -27,7 +27,7 @@ SECTIONS = {
         "trials natively unless `engine` is given, and takes `better` in its `Criterion`.",
     ),
     spec.RankSettings: (
-        "The hierarchy",
+        "The hierarchy and certainty",
         "`rank`. In Python, `mcid`, `roe` and `rule` go in the `Criterion`, where `rule` may be a\n"
         "function.",
     ),

@@ -21,7 +21,9 @@ OPENING = """\
 # delete it. A line that begins with # is not read: to use one, remove that # and set its value.
 # title = "The title of the review\""""
 BETTER = '# better = "higher"  # or "lower": which values of this outcome are better? Needed.'
-MCID = "# mcid = NUMBER  # The least {} that matters to patients. It adds a hierarchy."
+MCID = (
+    "# mcid = NUMBER  # The least {} that matters to patients. It adds a hierarchy and certainty."
+)
 MEASURE = '# measure = "CODE"  # What the reported effects are: {}. Needed.'
 POSITIVE = (
     '# positive = "below"  # or "above": which side of a threshold is a positive result? Needed\n'

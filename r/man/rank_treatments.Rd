@@ -25,7 +25,7 @@ ratio. Give this or \code{roe = c(low, high)}.}
 }
 \value{
 A list of data frames named as the result tables: \code{abilities}, \code{preferences},
-\code{metrics} and so on; see \code{\link{read_result}}.
+\code{certainty}, \code{absolute} and so on; see \code{\link{read_result}}.
 }
 \examples{
 trials <- data.frame(

@@ -18,7 +18,8 @@ applies to every analysis, and \code{report = "html"} also renders the appendix.
 A list of the data frames \code{analyses}, \code{effects} and \code{accuracy}, which cover every
 analysis, and of \code{results}, which holds each one's own result by outcome and analysis. That of
 a sensitivity analysis which cannot be carried out is \code{NULL}. A diagnostic fit that has not
-converged comes with a warning.
+converged comes with a warning. \code{summary_of_findings} has the main analyses' effects and
+certainty, and \code{dominance} and \code{overall} compare treatments over several outcomes.
 }
 \examples{
 \dontrun{
