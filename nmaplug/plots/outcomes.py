@@ -17,8 +17,8 @@ from nmaplug.nma.network import Network
 from nmaplug.plots import style
 from nmaplug.review.result import Review
 
-ACROSS, DOWN = 4, 20
-ROW, HEAD, KEY, NAMES = 0.35, 0.62, 0.72, 1.35
+ACROSS, DOWN = 4, 22
+ROW, HEAD, KEY, NAMES = 0.3, 0.64, 0.72, 1.35
 """In inches: the height of a row, of the headings and of the key, and the width of the names."""
 LOOKS = {
     ("better", True): ("#8fb8de", "▲", "Significantly better"),
@@ -76,8 +76,8 @@ def _page(review: Review, treatments: Sequence[str], outcomes: Sequence[str]) ->
         weight = review.together.weights.get(outcome) if review.together else None
         basis = _wrapped(f"{network.trials.measure.code} against {network.reference}", letters, 1)
         basis += "\n" * has_weights + ("" if weight is None else f"Weight {percent(weight)}")
-        axes.text(x + 0.5, -0.1, basis, ha="center", va="bottom", size=7, color=style.GREY)
-        above = -0.5 - 0.35 * has_weights
+        axes.text(x + 0.5, -0.12, basis, ha="center", va="bottom", size=7, color=style.GREY)
+        above = -0.6 - 0.4 * has_weights
         axes.text(
             x + 0.5,
             above,
@@ -108,11 +108,11 @@ def _draw_cell(axes: Axes, x: int, y: int, row: Mapping[Any, Any], network: Netw
     axes.add_patch(Rectangle((x, y), 1, 1, fc=colour, ec="white", lw=1.5))
     estimate = f"{sign} {network.scale.interval(row['effect'], row['lower'], row['upper'])}"
     is_rated = not pd.isna(row["rating"])
-    axes.text(x + 0.5, y + (0.32 if is_rated else 0.52), estimate, ha="center", va="center", size=7)
+    axes.text(x + 0.5, y + (0.31 if is_rated else 0.52), estimate, ha="center", va="center", size=7)
     if is_rated:
         rating = row["rating"].replace(AT_MOST, "≤ ") + "*" * row["draft"]
         symbols = rating_symbols(row["rating"]).replace("⊕", "●").replace("◯", "○")
-        axes.text(x + 0.5, y + 0.73, f"{symbols} {rating}", ha="center", va="center", size=7)
+        axes.text(x + 0.5, y + 0.74, f"{symbols} {rating}", ha="center", va="center", size=7)
 
 
 def _draw_key(figure: Figure, rows: pd.DataFrame) -> None:

@@ -22,7 +22,7 @@ from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
 from nmaplug.report.command import command_for
 from nmaplug.report.findings import FindingsTable
-from nmaplug.report.findings_file import write_findings
+from nmaplug.report.findings_file import findings_document, findings_path
 from nmaplug.report.outcomes import outcomes_context
 from nmaplug.report.sensitivity import Sensitivity
 from nmaplug.report.writing import write_document
@@ -88,12 +88,12 @@ def write_appendix(
     titles = [(settings.title or "").strip(), *(review.title for review in reviews)]
     styles = Path(settings.reference_doc) if settings.reference_doc else None
     outcomes = [(result, own["outcome"]) for result, own in shown if isinstance(result, Network)]
-    if outcomes:
-        tables = [
-            FindingsTable(result, name or (f"Outcome {k}" if len(outcomes) > 1 else None))
-            for k, (result, name) in enumerate(outcomes, 1)
-        ]
-        write_findings(tables, next(filter(None, titles), ""), stem, styles)
+    tables = [
+        FindingsTable(result, name or (f"Outcome {k}" if len(outcomes) > 1 else None))
+        for k, (result, name) in enumerate(outcomes, 1)
+    ]
+    title = next(filter(None, titles), "")
+    beside = {findings_path(stem).name: findings_document(tables, title, styles)} if tables else {}
     try:
         return write_document(
             Path(settings.template) if settings.template else "appendix.qmd",
@@ -109,7 +109,8 @@ def write_appendix(
             },
             stem,
             formats,
-            title=next(filter(None, titles), f"Appendix: {' and '.join(kinds)}"),
+            title=title or f"Appendix: {' and '.join(kinds)}",
+            beside=beside,
             authors=settings.authors or (reviews[0].authors if reviews else ()),
             reference_doc=styles,
             fingerprint=hashlib.sha256(b"\0".join(map(identity_of, results))).hexdigest()[:16],

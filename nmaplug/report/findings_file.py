@@ -10,7 +10,6 @@ from nmaplug.report.findings import FindingsTable
 from nmaplug.report.tables import markdown_table
 from nmaplug.report.text import INVISIBLE
 from nmaplug.report.word import own_document, reference_document
-from nmaplug.store.publish import publishing
 
 
 def findings_path(stem: Path) -> Path:
@@ -19,9 +18,7 @@ def findings_path(stem: Path) -> Path:
     return stem.with_name(f"{prefix}summary-of-findings.docx")
 
 
-def write_findings(
-    tables: Sequence[FindingsTable], title: str, stem: Path, styles: Path | None
-) -> None:
+def findings_document(tables: Sequence[FindingsTable], title: str, styles: Path | None) -> bytes:
     """`styles` is the user's own Word file, if there is one."""
     with_widths = [(table, markdown_table(table.markdown)[1]) for table in tables]
 
@@ -29,8 +26,6 @@ def write_findings(
         template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
         return INVISIBLE.sub(" ", template.render(title=title, tables=with_widths, zip=zip))
 
-    document = own_document(
+    return own_document(
         TEMPLATES / "findings", fill, reference_document(TEMPLATES / "word", styles)
     )
-    with publishing(stem.parent) as staging:
-        (staging / findings_path(stem).name).write_bytes(document)

@@ -29,6 +29,7 @@ def write_document(
     authors: Sequence[str] = (),
     reference_doc: Path | None = None,
     fingerprint: str | None = None,
+    beside: Mapping[str, bytes] | None = None,
 ) -> list[Path]:
     """Write `stem.qmd` and its figures, render it in each of the `formats`, and return those files.
 
@@ -41,6 +42,7 @@ def write_document(
         context: The template's variables.
         formats: Any of "html", "docx" and "pdf". With none, Quarto is not needed.
         fingerprint: Identifies the results. By default, a hash of the filled template.
+        beside: Further files, by name.
 
     Raises:
         DependencyError: Quarto is missing or failed. The source and the figures are in place.
@@ -67,6 +69,8 @@ def write_document(
                 staging.stat().st_mode
             )  # The installed folder may be read-only.
             (staging / support / "reference.docx").write_bytes(word_styles)
+            for name, content in (beside or {}).items():
+                (staging / name).write_bytes(content)
             folders = [template.parent] if isinstance(template, Path) else []
             document = Document(staging, figures, support, folders)
             body = _filled(document, template, context)

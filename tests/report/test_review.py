@@ -28,8 +28,8 @@ def test_a_network_is_reported_with_no_word_of_a_hierarchy(text_of, better):
 
 
 def test_a_large_network_points_to_its_tables(text_of):
-    text = text_of(nm.fit_network(random_trials(1, 30, 500), engine="native", better="higher"))
-    assert "for the first 12 of 29 treatments" in text
+    text = text_of(nm.fit_network(random_trials(1, 43, 500), engine="native", better="higher"))
+    assert "The other 2 treatments are in the Word file" in text
     assert "They are in tables/contrasts.csv" in text
 
 

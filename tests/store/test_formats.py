@@ -42,7 +42,7 @@ def test_the_migration_gives_the_settings_that_repeat_the_analysis():
     options = {key: saved.options[key] for key in saved.options.keys() - vars(HIGHER).keys()}
     again = nm.rank(trials, HIGHER, **options)
     again = replace(again, tree=nm.partition(again, **saved.tree.settings.values()))
-    again = replace(again, small_studies=None)
+    again = replace(again, small_studies=None, contributions=None, absolute=None, certainty=None)
     assert tables_of(again).keys() == tables_of(saved).keys()
     for name, table in tables_of(saved).items():
         fresh = tables_of(again)[name]
@@ -121,3 +121,12 @@ def test_a_review_of_format_2_opens_whole_and_makes_an_appendix(tmp_path):
         assert (tmp_path / "again" / path.relative_to(folder)).read_bytes() == path.read_bytes()
     write_appendix([review], tmp_path / "appendix", formats=[])
     assert "Meta-regression" in (tmp_path / "appendix.qmd").read_text(encoding="utf-8")
+
+
+def test_certainty_and_weights_of_format_2_open_whole(tmp_path):
+    review = nm.load(folder := DATA / "format-2" / "certainty")
+    assert review.overall["treatment"][0] == "Axolin"
+    assert "changed" in set(review["Response"].certainty.reasons["status"])
+    nm.save(review, tmp_path / "again")
+    for path in folder.rglob("tables/*.csv"):
+        assert (tmp_path / "again" / path.relative_to(folder)).read_bytes() == path.read_bytes()

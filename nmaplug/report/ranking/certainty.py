@@ -18,8 +18,6 @@ def concerns_table(ranking: Ranking) -> dict[str, list[str]]:
     columns = {"Treatment": order}
     for domain, name in DOMAINS.items():
         own = cells[cells["domain"] == domain].loc[order]
-        columns[name.capitalize()] = (
-            own["judgement"].str.capitalize() + own["status"].map(MARKS)
-        ).tolist()
+        columns[name.capitalize()] = (own["judgement"] + own["status"].map(MARKS)).tolist()
     ratings = certainty.against(reference).loc[order]
     return columns | {"Rating": list(map(rating_words, ratings["rating"], ratings["draft"]))}
