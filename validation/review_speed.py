@@ -1,6 +1,7 @@
 """A whole review beside the netmeta script that does the same, and how its cost grows."""
 
 import json
+import os
 import statistics
 import sys
 import tempfile
@@ -60,6 +61,7 @@ def largest_gap(review, theirs):
 
 
 def main():
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for both sides
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         nm.datasets.metadat("dat.linde2015").convert_dtypes().to_csv(

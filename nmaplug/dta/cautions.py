@@ -17,9 +17,9 @@ from nmaplug.dta.directions import contradictions, trends_against
 from nmaplug.dta.evidence import is_replicated, separable_levels
 from nmaplug.dta.posterior import Posterior
 from nmaplug.dta.sampling import Run
+from nmaplug.dta.verdicts import NOTABLE_SHIFT
 from nmaplug.spec.words import how
 
-NOTABLE_SHIFT = 0.05
 FEW_STUDIES = 4
 UNIDENTIFIED = {
     ("study", "study_test"): "No study has two tests, so the SDs between studies and between "

@@ -5,9 +5,10 @@ from enum import StrEnum
 
 import pandas as pd
 
-from nmaplug.dta.cautions import NOTABLE_SHIFT
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.spec.accuracy import VARIANTS
+
+NOTABLE_SHIFT = 0.05
 
 NOTABLE_DIC = 5
 ALPHA = 0.05

@@ -6,7 +6,8 @@ from scipy.special import ndtr
 from nmaplug.core.arrays import Floats
 from nmaplug.nma.gls import pairs
 
-CELLS_AT_ONCE = 500_000
+CELLS_AT_ONCE = 20_000
+"""Few enough to stay in the cache, and for BLAS to start no threads in a small network."""
 
 
 def pscores(effect: Floats, se: Floats, size: int, low: float = 0.0, high: float = 0.0) -> Floats:

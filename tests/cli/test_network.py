@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -47,3 +50,13 @@ def test_a_network_has_the_rankings_effects_and_no_hierarchy(tmp_path):
 def test_the_direction_is_never_guessed():
     done = run("network", *USUAL)
     assert (done.exit_code, "--better higher" in done.stderr) == (2, True)
+
+
+def test_a_review_with_no_hierarchy_does_not_load_numba(tmp_path):
+    (tmp_path / "review.toml").write_text(
+        f"data = '{example_path('simulated_trials')}'\n[[outcome]]\nname = 'A'\n"
+        "measure = 'OR'\nbetter = 'higher'\nengine = 'native'"
+    )
+    code = "import sys, nmaplug as nm; nm.save(nm.run_review('review.toml'), 'out')"
+    code += "; sys.exit('numba' in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", code], cwd=tmp_path) == 0

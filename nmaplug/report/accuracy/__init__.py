@@ -1,12 +1,11 @@
 """What the templates of a diagnostic analysis are filled with."""
 
 from nmaplug.dta import AccuracyFit, checking, priors
-from nmaplug.dta.cautions import NOTABLE_SHIFT
 from nmaplug.dta.companions import WIDER
 from nmaplug.dta.convergence import MAX_RHAT, MIN_ESS
 from nmaplug.dta.design import MOST_PLAIN_THRESHOLDS
 from nmaplug.dta.sampler.model import STUDENT_DF
-from nmaplug.dta.verdicts import DEEKS_ALPHA, NOTABLE_DIC, AccuracyVerdicts
+from nmaplug.dta.verdicts import DEEKS_ALPHA, NOTABLE_DIC, NOTABLE_SHIFT, AccuracyVerdicts
 from nmaplug.plots.accuracy import joins_thresholds, warning_of
 from nmaplug.plots.accuracy_curves import accuracy_curve_pages
 from nmaplug.plots.covariate_levels import covariate_rows
