@@ -21,6 +21,7 @@ dependencies:
   - rdata>=1.1
   - rich
   - scipy
+  - xlsxwriter
   # the netmeta engine and the R package
   - r-base>=4.2
   - r-netmeta>=3.2
