@@ -11,7 +11,7 @@ from nmaplug.plots import style
 from nmaplug.plots.effects import effect_ticks
 from nmaplug.plots.fonts import wrap
 
-WIDTH, HEIGHT = 5.4, 3.4
+WIDTH, HEIGHT = 5.4, 2.7
 LARGEST_BUBBLE = 130
 
 

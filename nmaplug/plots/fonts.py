@@ -82,6 +82,15 @@ def wrap(text: str, width: float, size: float = 8, bold: bool = False) -> str:
     return "\n".join(line.strip() for line in lines)
 
 
+def shortened(text: str, width: float, size: float = 8, bold: bool = False) -> str:
+    """`text` within `width` inches, with its middle left out if need be."""
+    short, kept = text, min(len(text), 200)
+    while text_width(short, size, bold) > width and kept > 3:
+        kept -= 1
+        short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
+    return short
+
+
 def can_draw(text: str) -> bool:
     """Whether the fonts in use have every visible character of `text`."""
     return all(_advance(c) is not None or unicodedata.category(c) in ("Cc", "Cf") for c in text)

@@ -2,9 +2,11 @@
 
 from matplotlib.figure import Figure
 
+from nmaplug.certainty.result import AT_MOST, rating_symbols
 from nmaplug.nma.network import Network
 from nmaplug.nma.printing import prediction_level
 from nmaplug.plots.rows import RowPlot
+from nmaplug.ranking.result import Ranking
 
 
 def plot_forest(result: Network, reference: str | None = None) -> Figure:
@@ -24,6 +26,10 @@ def forest_rows(network: Network, reference: str | None = None) -> RowPlot:
         limits = map(scale.limits, rows["predict_lower"], rows["predict_upper"])
         columns[f"{prediction_level(network.fit)} prediction\ninterval"] = list(limits)
         rows = rows.assign(outer_lower=rows["predict_lower"], outer_upper=rows["predict_upper"])
+    if isinstance(network, Ranking) and network.certainty:
+        ratings = network.certainty.against(reference).loc[rows["treatment1"]]
+        words = list(map(rating_dots, ratings["rating"], ratings["draft"]))
+        columns["Certainty"] = [" ".join(reversed(cell.split(" ", 1))) for cell in words]
     first, last = rows.iloc[0], rows.iloc[-1]
     return RowPlot(
         rows=rows.rename(columns={"treatment1": "label", "effect": "estimate"}),
@@ -38,6 +44,16 @@ def forest_rows(network: Network, reference: str | None = None) -> RowPlot:
         is_ratio=scale.measure.is_ratio,
         sides=favours(better, "the treatment", reference),
     )
+
+
+def rating_dots(rating: str, is_draft: bool) -> str:
+    """As in "●●○○ ≤ low*", for a draft of at most low certainty."""
+    return f"{dots(rating)} {rating.replace(AT_MOST, '≤ ')}{'*' * is_draft}"
+
+
+def dots(rating: str) -> str:
+    """GRADE's circles, in signs that stay clear when small."""
+    return rating_symbols(rating).replace("⊕", "●").replace("◯", "○")
 
 
 def favours(better: str | None, first: str, second: str) -> tuple[str, str] | None:

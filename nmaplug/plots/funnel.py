@@ -35,8 +35,8 @@ def plot_funnel(ranking: Network) -> Figure:
         f"Comparison-adjusted funnel plot of {plural(len(rows), 'study result')}, with the least "
         "precise at the bottom."
     )
-    figure = style.new_figure(5.4, 3.7, alt, constrained=False)
-    axes = style.axes_at(figure, 0.85, 0.72, 4.35, 2.9)
+    figure = style.new_figure(5.4, 2.6, alt, constrained=False)
+    axes = style.axes_at(figure, 0.85, 0.66, 4.35, 1.88)
     depth = 1.05 * rows["se"].max()
     edge = Z95 * depth
     axes.fill([-edge, 0, edge], [depth, 0, depth], color=style.SHADE, lw=0)

@@ -55,8 +55,8 @@ def plot_mcid_path(ranking: Ranking) -> Figure:
         f"{brief(shares.index[-1])}. First place goes, at one MCID or another, to "
         f"{listing(leads.columns[leads.any()], most=6) or 'no treatment'}."
     )
-    figure = style.new_figure(style.WIDTH, below + 3.15 + strip, alt, constrained=False)
-    top = style.axes_at(figure, left, below + 2.9, width, strip)
+    figure = style.new_figure(style.WIDTH, below + 2.0 + strip, alt, constrained=False)
+    top = style.axes_at(figure, left, below + 1.8, width, strip)
     for row, (_, on, colour) in enumerate(bands):
         top.broken_barh(_stretches(on, edges), (row - 0.05 / step, 0.1 / step), color=colour, lw=0)
     top.set(xlim=edges[[0, -1]], ylim=(len(bands) - 0.5, -0.5), xticks=[])
@@ -66,7 +66,7 @@ def plot_mcid_path(ranking: Ranking) -> Figure:
     top.grid(axis="y")
     top.set_title("First place", loc="left", pad=3)
 
-    axes = style.axes_at(figure, left, below, width, 2.55)
+    axes = style.axes_at(figure, left, below, width, 1.5)
     keys = _draw_shares(axes, shares, edges, named)
     effect_axis(axes, edges[0], edges[-1], is_ratio=measure.is_ratio)
     axes.set_xlabel(f"MCID ({measure.name})")

@@ -1,6 +1,7 @@
 """The network graph."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,18 +17,27 @@ from nmaplug.nma.description import describe
 from nmaplug.nma.network import Network
 from nmaplug.plots import style
 from nmaplug.plots.accuracy import network_of_tests
+from nmaplug.plots.bias import bias_of
 from nmaplug.plots.fonts import text_width, wrap
 
 NUMBERED_EDGES = 16
 """With more edges than this, a key replaces the number on each."""
 
 EDGE = "#8493a3"
+BY_BIAS = {
+    "Low risk of bias": ("#009e73", None),
+    "Moderate or unclear": ("#d9a400", (7, 2)),
+    "High": (style.ORANGE, (2, 2)),
+    "Not given": (EDGE, (7, 2, 2, 2)),
+}
+"""The colour of an edge, and its dashes in points."""
 
 
 def plot_network(result: Network | Trials | AccuracyFit) -> Figure:
     """Which treatments, or tests, were compared directly, and in how many studies.
 
-    The area of a circle follows the participants or, if they are not known, the studies.
+    The area of a circle follows the participants or, if they are not known, the studies. Lines
+    between treatments show the average risk of bias of their studies, if that is known.
     """
     if isinstance(result, AccuracyFit):
         return draw_network(*network_of_tests(result))
@@ -47,28 +57,43 @@ def plot_network(result: Network | Trials | AccuracyFit) -> Figure:
         f"{plural(len(pairs), 'direct comparison')}. No treatment is in more studies than "
         f"{busiest['treatment']}, with {busiest['studies']}."
     )
-    return draw_network(list(place), list(sizes), list(edges), alt)
+    return draw_network(list(place), list(sizes), list(edges), alt, edge_bias(result))
+
+
+def edge_bias(result: Network | Trials) -> list[int] | None:
+    """For each direct comparison, a position in `BY_BIAS`. A tie goes to the worse."""
+    trials = result.trials if isinstance(result, Network) else result
+    grades = bias_of(result)
+    if grades is None:
+        return None
+    coded = trials.coded
+    means = grades[trials.contrasts["study"]].groupby([coded.first, coded.second]).mean()
+    return list((means + 0.5).fillna(len(BY_BIAS) - 1).astype(int))
 
 
 @style.house_style
 def draw_network(
-    labels: Sequence[str], sizes: Sequence[float], edges: Sequence[tuple[int, int, int]], alt: str
+    labels: Sequence[str],
+    sizes: Sequence[float],
+    edges: Sequence[tuple[int, int, int]],
+    alt: str,
+    bias: Sequence[int] | None = None,
 ) -> Figure:
     """Nodes in a ring, with areas by `sizes`. An edge is two positions and a number of studies."""
     count = len(labels)
-    font = 8.5 if count <= 20 else 7.5 if count <= 60 else 6.5
+    font = 8 if count <= 20 else 7.5 if count <= 60 else 6.5
     widest = min(max(text_width(label, font) for label in labels), 1.9 if count <= 60 else 2.2)
     texts = [wrap(label, widest, font) for label in labels]
     heights = np.array([(text.count("\n") + 1) * font / 72 * 1.2 for text in texts])
-    largest = float(np.clip(2.6 / count, 0.045, 0.2))
+    largest = float(np.clip(2.2 / count, 0.045, 0.17))
     radii = largest * np.sqrt(np.maximum(np.divide(sizes, max(sizes)), 0.03))
-    radius = min(0.75 + 0.075 * count, style.WIDTH / 2 - widest - largest - 0.12)
+    radius = min(0.65 + 0.055 * count, style.WIDTH / 2 - widest - largest - 0.12)
     x, y = _ring(radius, np.maximum(heights, 2 * radii) + 0.02)
 
     numbered = len(edges) <= NUMBERED_EDGES
-    reach = radius + largest + widest + 0.12
+    reach = max(radius + largest + widest + 0.12, 2.7 if bias else 1.7)
     top = max(y + np.where(x == 0, radii + heights + 0.06, np.maximum(heights / 2, radii))) + 0.08
-    bottom = min(y - np.maximum(heights / 2, radii)) - (0.08 if numbered else 0.45)
+    bottom = min(y - np.maximum(heights / 2, radii)) - 0.08 - 0.2 * (bool(bias) + (not numbered))
     figure = style.new_figure(2 * reach, top - bottom, alt, constrained=False)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-reach, reach), ylim=(bottom, top))
     axes.set_axis_off()
@@ -80,11 +105,14 @@ def draw_network(
         thickest = min(5.0, 0.9 * studies.max(), 60 / np.sqrt(len(edges)))
         widths = np.maximum(thickest * studies / studies.max(), min(0.4, thickest / 5))
         opacity = min(1.0, 10 / np.sqrt(len(edges)))
-        axes.add_collection(LineCollection(list(ends), lw=widths, color=EDGE, alpha=opacity))
+        lines = LineCollection(list(ends), lw=widths, color=EDGE, alpha=opacity)
+        axes.add_collection(lines)
+        if bias:
+            _show_bias(figure, lines, bias, widths)
         if numbered:
             _number_edges(axes, ends, studies)
         else:
-            _key(figure, studies, widths)
+            _key(figure, studies, widths, 0.2 * bool(bias))
     axes.scatter(x, y, (144 * radii) ** 2, color=style.BLUE, edgecolor="white", lw=0.6, zorder=3)
     for across, up, size, text in zip(x, y, radii + 0.06, texts, strict=True):
         if across == 0:
@@ -131,9 +159,24 @@ def _number_edges(axes: Axes, ends: Floats, studies: Floats) -> None:
         axes.text(spot[0], spot[1], str(amount), size=7, ha="center", va="center", bbox=paper)
 
 
-def _key(figure: Figure, studies: Floats, widths: Floats) -> None:
+def _show_bias(figure: Figure, lines: LineCollection, bias: Sequence[int], widths: Floats) -> None:
+    def dashed(dashes: tuple[int, ...] | None, width: float) -> Any:
+        """Matplotlib multiplies the dashes by the width."""
+        return (0, tuple(dash / width for dash in dashes)) if dashes else "-"
+
+    colours, dashes = zip(*BY_BIAS.values(), strict=True)
+    lines.set_color([colours[k] for k in bias])
+    lines.set_linestyle([dashed(dashes[k], w) for k, w in zip(bias, widths, strict=True)])
+    shown = range(max(3, *(k + 1 for k in bias)))
+    keys = [Line2D([], [], lw=1.6, color=colours[k], ls=dashed(dashes[k], 1.6)) for k in shown]
+    place = {"loc": "lower center", "ncols": len(keys), "borderaxespad": 0.1, "columnspacing": 1.2}
+    style.legend(figure, keys, [*BY_BIAS][: len(keys)], fontsize=7.5, handlelength=2.6, **place)
+
+
+def _key(figure: Figure, studies: Floats, widths: Floats, above: float) -> None:
     amounts, first = np.unique(studies, return_index=True)
     shown = sorted({0, len(amounts) // 2, len(amounts) - 1})
     lines = [Line2D([], [], lw=widths[first[k]], color=EDGE, solid_capstyle="butt") for k in shown]
     names = [plural(amounts[k], "study") for k in shown]
-    style.legend(figure, lines, names, loc="lower center", ncols=3, fontsize=7.5)
+    place = {"loc": "lower center", "bbox_to_anchor": (0.5, above / figure.get_figheight())}
+    style.legend(figure, lines, names, ncols=3, fontsize=7.5, borderaxespad=0.1, **place)

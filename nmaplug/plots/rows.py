@@ -20,6 +20,8 @@ SIZE, LINE = 7.5, 0.125
 """The size of the text in points, and the height of a line of it in inches."""
 
 MARGIN, GAP, LEAST_AXIS = 0.04, 0.16, 2.2
+APART = 0.06
+"""Inches between the intervals of one row."""
 
 
 class Mark(NamedTuple):
@@ -44,6 +46,8 @@ class RowPlot:
         rows: `label, estimate, lower, upper`, and if wanted `group` (a heading over consecutive
             rows), `mark` (a position in `marks`), and `outer_lower` and `outer_upper` (a pale
             bar behind the interval). Ratios are given as logarithms.
+        beside: Further tables of `estimate, lower, upper`, with the same rows. They are drawn
+            under the first, with the marks after the first.
         columns: Text to the right of the plot, under its headings; one entry a row.
         limits: Of the axis. By default it fits the rows and the band.
         band: A shaded range.
@@ -64,7 +68,8 @@ class RowPlot:
     band: tuple[float, float] | None = None
     sides: tuple[str, str] | None = None
     marks: Sequence[Mark] = field(default=(Mark(),))
-    spacing: float = 0.06
+    beside: Sequence[pd.DataFrame] = ()
+    spacing: float = 0.05
     headroom: float = 0.0
     decorate: Callable[[Axes, pd.DataFrame, Floats], None] | None = None
 
@@ -106,7 +111,8 @@ class RowPlot:
         room = self._widths[0] - 0.1 * ("group" in self.rows)
         rows["text"] = [wrap(label, room, SIZE) for label in rows["label"]]
         rows["group"] = [wrap(group, style.WIDTH - 0.2, SIZE, bold=True) for group in rows["group"]]
-        rows["height"] = LINE * (rows["text"].str.count("\n") + 1) + self.spacing
+        heights = LINE * (rows["text"].str.count("\n") + 1)
+        rows["height"] = heights.clip(lower=APART * (len(self.beside) + 1)) + self.spacing
         rows["group_height"] = LINE * (rows["group"].str.count("\n") + 1) + 0.05
         return rows
 
@@ -115,7 +121,7 @@ class RowPlot:
         """Wide enough for every estimate, but not for the odd very wide interval."""
         if self.limits:
             return self.limits
-        rows = self.rows
+        rows = pd.concat([self.rows, *self.beside])
         lower, upper = (rows.get(f"outer_{end}", rows[end]) for end in ("lower", "upper"))
         reach = (1.25 if len(rows) <= 60 else 0.25) * (upper - lower).median()
         fixed = [*(self.band or ()), *([] if self.null is None else [self.null])]
@@ -135,6 +141,16 @@ class RowPlot:
         texts = (f"← {self.sides[0]}", f"{self.sides[1]} →") if self.sides else ()
         return [wrap(text, room, SIZE) for text in texts]
 
+    @cached_property
+    def _key(self) -> tuple[list[str], int, float]:
+        """The marks' names, how many go side by side, and the height of them all."""
+        if len(self.marks) == 1:
+            return [], 0, 0.0
+        names = [wrap(mark.name, style.WIDTH - 1, SIZE) for mark in self.marks]
+        if sum(text_width(name, SIZE) + 0.55 for name in names) <= style.WIDTH:
+            return names, len(names), 0.22
+        return names, 1, 0.06 + sum(0.16 + LINE * name.count("\n") for name in names)
+
     @property
     def _above(self) -> float:
         return 0.14 + LINE * max(name.count("\n") + 1 for name in ["", *self.columns])
@@ -142,7 +158,7 @@ class RowPlot:
     @property
     def _below(self) -> float:
         sides = max((LINE * text.count("\n") + 0.17 for text in self._sides), default=0)
-        return 0.42 + LINE * self._axis_label.count("\n") + sides + 0.22 * (len(self.marks) > 1)
+        return 0.42 + LINE * self._axis_label.count("\n") + sides + self._key[2]
 
     @style.house_style
     def _draw(self, rows: pd.DataFrame, alt: str) -> Figure:
@@ -190,13 +206,12 @@ class RowPlot:
         self._plot(axes, rows, y)
         if len(self.marks) > 1:
             keys = [Line2D([], [], lw=0.9, **mark.options()) for mark in self.marks]
-            names = [mark.name for mark in self.marks]
-            place = {"loc": "lower center", "ncols": len(keys), "borderaxespad": 0.1}
+            names, across, _ = self._key
+            place = {"loc": "lower center", "ncols": across, "borderaxespad": 0.1}
             style.legend(figure, keys, names, fontsize=SIZE, **place)
         return figure
 
     def _plot(self, axes: Axes, rows: pd.DataFrame, y: Floats) -> None:
-        low, high = self._limits
         if self.band:
             axes.axvspan(*self.band, color=style.SHADE, lw=0, zorder=0)
         if self.null is not None:
@@ -207,19 +222,21 @@ class RowPlot:
             )
         if self.decorate:
             self.decorate(axes, rows, y)
-        for kind, mark in enumerate(self.marks):
-            chosen = (rows["mark"] == kind).to_numpy()
-            at, part = y[chosen], rows[chosen]
-            lower, upper = part["lower"].clip(low, high), part["upper"].clip(low, high)
-            axes.hlines(at, lower, upper, color=mark.colour, lw=1)
-            axes.plot(part["estimate"], at, ls="", zorder=3, **mark.options())
-            for end, arrow, cut in (
-                (low, "<", part["lower"] < low),
-                (high, ">", part["upper"] > high),
-            ):
-                if cut.any():
-                    tips = np.full(cut.sum(), end), at[cut.to_numpy()]
-                    axes.plot(*tips, arrow, color=mark.colour, ms=3, clip_on=False)
+        top = y - APART * len(self.beside) / 2
+        for kind, own in rows.groupby("mark"):
+            self._intervals(axes, own, top[(rows["mark"] == kind).to_numpy()], own["mark"].iloc[0])
+        for kind, table in enumerate(self.beside, 1):
+            self._intervals(axes, table.iloc[rows.index], top + APART * kind, kind)
+
+    def _intervals(self, axes: Axes, rows: pd.DataFrame, y: Floats, kind: int) -> None:
+        (low, high), mark = self._limits, self.marks[kind]
+        lower, upper = rows["lower"].clip(low, high), rows["upper"].clip(low, high)
+        axes.hlines(y, lower, upper, color=mark.colour, lw=1)
+        axes.plot(rows["estimate"], y, ls="", zorder=3, **mark.options())
+        for end, arrow, cut in ((low, "<", rows["lower"] < low), (high, ">", rows["upper"] > high)):
+            if cut.any():
+                tips = np.full(cut.sum(), end), y[cut.to_numpy()]
+                axes.plot(*tips, arrow, color=mark.colour, ms=3, clip_on=False)
 
 
 def _starts_group(rows: pd.DataFrame) -> "pd.Series[bool]":

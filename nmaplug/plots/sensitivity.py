@@ -2,30 +2,40 @@
 
 from collections.abc import Mapping
 
-import pandas as pd
-
-from nmaplug.core.scale import Scale
 from nmaplug.nma.network import Network
 from nmaplug.plots import style
+from nmaplug.plots.fonts import wrap
 from nmaplug.plots.forest import favours
-from nmaplug.plots.rows import Mark, RowPlot
+from nmaplug.plots.rows import SIZE, Mark, RowPlot
 
-MARKS = (Mark("Main analysis"), Mark("Sensitivity analysis", style.INK, "o", filled=False))
+MARKS = (
+    Mark("Main analysis"),
+    Mark(colour=style.INK, marker="o", filled=False),
+    Mark(colour=style.ORANGE, marker="D", filled=False),
+    Mark(colour=style.COLOURS[2], marker="^"),
+    Mark(colour=style.COLOURS[3], marker="v"),
+)
+MOST_COLUMNS = 3
 
 
-def sensitivity_rows(analyses: Mapping[str, Network]) -> RowPlot:
-    """For each treatment, a row from each analysis. The first is the main one."""
-    main = next(iter(analyses.values()))
-    scale, better, reference = Scale.of(main.trials), main.settings.better, main.reference
-    rows = pd.concat(
-        network.fit.against(reference, better).assign(label=name, mark=int(network is not main))
-        for name, network in analyses.items()
+def sensitivity_rows(main: Network, others: Mapping[str, Network]) -> RowPlot:
+    """A row for each treatment of the main analysis, with an interval from each analysis."""
+    scale, better, reference = main.scale, main.settings.better, main.reference
+    first, *rest = (
+        network.fit.against(reference, better).set_index("treatment1")
+        for network in (main, *others.values())
     )
-    rows = rows.iloc[pd.factorize(rows["treatment1"])[0].argsort(kind="stable")]
+    tables = [rows.reindex(first.index) for rows in (first, *rest)]
+    names = [MARKS[0].name, *others]
+    cells = {
+        wrap(n, 1.1, SIZE, True): scale.intervals(t) for n, t in zip(names, tables, strict=True)
+    }
+    first, *rest = (rows.rename(columns={"effect": "estimate"}) for rows in tables)
     return RowPlot(
-        rows=rows.rename(columns={"treatment1": "group", "effect": "estimate"}),
-        heading="Treatment and analysis",
-        columns={scale.heading: scale.intervals(rows)},
+        rows=first.assign(label=first.index),
+        beside=rest,
+        heading="Treatment",
+        columns=cells if len(cells) == len(names) <= MOST_COLUMNS else {},
         axis_label=f"{scale.name} against {reference}",
         alt=(
             f"Forest plot of each treatment's {scale.measure.name} against {reference}, in the "
@@ -33,6 +43,5 @@ def sensitivity_rows(analyses: Mapping[str, Network]) -> RowPlot:
         ),
         is_ratio=scale.measure.is_ratio,
         sides=favours(better, "the treatment", reference),
-        marks=MARKS,
-        spacing=0.02,
+        marks=[mark._replace(name=name) for mark, name in zip(MARKS, names, strict=False)],
     )

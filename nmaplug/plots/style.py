@@ -8,10 +8,9 @@ with a marker, a line style or a label.
 
 import io
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
@@ -142,9 +141,12 @@ def legend(
     return made
 
 
-def save_figure(figure: Figure, stem: Path) -> None:
-    """Write `stem.svg`, and `stem.png` at 300 dpi. The same figure gives the same bytes."""
-    stem.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
-    figure.set_layout_engine("none")  # The first drawing has settled the layout.
-    figure.savefig(f"{stem}.png", dpi=300, pil_kwargs={"compress_level": 3})
+def drawn(figures: Mapping[str, Figure]) -> dict[str, bytes]:
+    """Each figure as `name.svg`, and as `name.png` at 300 dpi. Its bytes are always the same."""
+    files: dict[str, bytes] = {}
+    for name, figure in figures.items():
+        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
+        figure.set_layout_engine("none")  # The first drawing has settled the layout.
+        figure.savefig(png := io.BytesIO(), format="png", pil_kwargs={"compress_level": 3})
+        files |= {f"{name}.svg": svg.getvalue(), f"{name}.png": png.getvalue()}
+    return files

@@ -12,60 +12,85 @@ Do not join `Markdown` to other text with `~` or `+`: print the two side by side
     The caption, which says how to read @tbl-counts.
     {% endcall %}
 
+    {% call listing("studies", "The studies", {"Study": studies}) %}
+    A long table. It goes to the workbook, and is folded away in HTML. Refer to it as
+    @sheet-studies.
+    {% endcall %}
+
     As in the published method {{ cite("owen2018") }}.
 
     # References {.unnumbered}
 
     {{ references() }}
 
-Citation keys come from every references.toml under the templates. The filters are the functions
+Citation keys come from support/references.bib, and from a references.toml beside your template,
+with lines such as `key = "The whole reference."`. The filters are the functions
 of `core.numbers` (`number`, `count`, `brief`, `ratio`, `percent`, `chance`, `p_value`,
 `p_equals`, `interval`), and `plural`, `bold`, `code`, `listed`, `join` and `shell_lines`.
-`::: {.note}` sets small print, and an empty `::: {.contents}` becomes a page of contents.
+`::: {.note}` sets small print, and an empty `::: {.contents}` becomes a list of contents.
 """
 
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from matplotlib.figure import Figure
 
 from nmaplug.core import numbers
 from nmaplug.core.text import plural
-from nmaplug.plots.style import PAGE_HEIGHT, WIDTH, save_figure
-from nmaplug.report import text
+from nmaplug.plots.style import PAGE_HEIGHT, WIDTH
+from nmaplug.report import labels, text
+from nmaplug.report.citations import Library
+from nmaplug.report.merging import merged
 from nmaplug.report.tables import Columns, markdown_table
-from nmaplug.report.text import Markdown, escape
+from nmaplug.report.text import Markdown, as_shown, escape
+from nmaplug.report.workbook import Sheet, folded, plain, plain_rows
 
 _SHIPPED = Path(__file__).with_name("templates")
 TEMPLATES = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2] / "reports" / "templates"
 
 NUMBER_FILTERS = "number count brief ratio percent chance p_value p_equals interval"
-LABEL = re.compile(r"(?<=[@#](?:fig|tbl|sec)-)(?=\w)")
 HEADING = re.compile(r"^(?=#+ )", re.MULTILINE)
 
 
+@dataclass(frozen=True)
+class Analysis:
+    """One result, as templates see it. `prefix` keeps the labels of several apart."""
+
+    kind: str
+    name: str
+    prefix: str
+    context: Mapping[str, Any]
+
+    @property
+    def result(self) -> Any:
+        return self.context["fit" if self.kind == "accuracy" else "result"]
+
+
 class Document:
-    """A Quarto source in the making.
+    """A Quarto source in the making, and the files that it needs.
 
     Args:
-        staging: The folder that files are written to.
         figures: The subfolder for figures.
         support: The subfolder for the other files that the source refers to.
         folders: Where to look for templates before the built-in ones.
+
+    Attributes:
+        drawings: The figures, by their paths without a suffix.
+        fragments: Markup for HTML, by its path.
+        sheets: The listings, by their labels.
     """
 
-    def __init__(self, staging: Path, figures: str, support: str, folders: Sequence[Path]) -> None:
-        self._staging, self._figures, self._support = staging, figures, support
-        self._prefix = ""
-        self._cited: dict[str, int] = {}
-        self._library = {
-            key: entry
-            for path in [*TEMPLATES.rglob("references.toml"), *_beside(folders)]
-            for key, entry in tomllib.loads(path.read_text(encoding="utf-8")).items()
-        }
+    def __init__(self, figures: str, support: str, folders: Sequence[Path]) -> None:
+        self._figures, self._support = figures, support
+        self._prefix = self._subject = ""
+        self.drawings: dict[str, Figure] = {}
+        self.fragments: dict[str, str] = {}
+        self.sheets: dict[str, Sheet] = {}
+        self.library = Library(TEMPLATES / "support" / "references.bib", folders)
         self._jinja = jinja2.Environment(
             loader=jinja2.FileSystemLoader([*folders, TEMPLATES], encoding="utf-8-sig"),
             undefined=jinja2.StrictUndefined,
@@ -87,28 +112,48 @@ class Document:
             "join": text.joined,
             "shell_lines": text.shell_lines,
         }
-        for verb in (self.figure, self.table, self.cite, self.references, self.html, self.part):
-            self._jinja.globals[verb.__name__] = verb
+        verbs = [self.figure, self.table, self.listing, self.html, self.part, self.place, self.once]
+        self._jinja.globals |= {verb.__name__: verb for verb in verbs}
+        self._jinja.globals |= {"cite": self.library.cite, "references": _references}
+
+    def source(self, template: str, context: Mapping[str, object]) -> str:
+        """Fill the template of a whole document."""
+        filled = str(self.fill(template, context))
+        return labels.resolved(filled, {label: s.number for label, s in self.sheets.items()})
 
     def fill(self, template: str, context: Mapping[str, object]) -> Markdown:
         source = self._jinja.get_template(template).render(context)
         return Markdown(re.sub(r"\n{3,}", "\n\n", source))
 
+    def place(self, template: str, analysis: Analysis) -> Markdown:
+        """Fill a template for one analysis, and keep its labels apart from the others'."""
+        outer = self._prefix, self._subject
+        if analysis.prefix:
+            self._prefix, self._subject = analysis.prefix, analysis.name
+        source = labels.prefixed(str(self.fill(template, analysis.context)), analysis.prefix)
+        self._prefix, self._subject = outer
+        return Markdown(source)
+
     def part(self, template: str, context: Mapping[str, object], prefix: str = "") -> Markdown:
-        """Fill a template. A `prefix` keeps its labels apart, and demotes its headings."""
-        self._prefix = prefix
-        source = LABEL.sub(prefix, str(self.fill(template, context)))
-        self._prefix = ""
-        return Markdown(HEADING.sub("#", source) if prefix else source)
+        """Like `place`, for any context. With a `prefix`, headings go down a level."""
+        source = self.place(
+            template, Analysis("", str(context.get("outcome") or ""), prefix, context)
+        )
+        return Markdown(HEADING.sub("#", str(source))) if prefix else source
+
+    def once(self, template: str, analyses: Sequence[Analysis], **also: object) -> Markdown:
+        """Fill a template for each analysis, and say once what they have in common."""
+        texts = [str(self.fill(template, {**a.context, **also})) for a in analyses]
+        return merged(texts, [analysis.name for analysis in analyses])
 
     def figure(
         self, name: str, pages: Figure | Sequence[Figure], caller: Callable[[], str]
     ) -> Markdown:
-        """Save a figure, and show it with a number and a caption."""
+        """Show a figure with a number and a caption."""
         blocks = []
         for number, page in enumerate([pages] if isinstance(pages, Figure) else pages, 1):
             path = f"{self._figures}/{self._prefix}{name}" + (f"-{number}" if number > 1 else "")
-            save_figure(page, self._staging / path)
+            self.drawings[path] = page
             width, height = page.get_size_inches()
             shown = width * min(1, WIDTH / width, PAGE_HEIGHT / height)
             options = f'width={100 * shown / WIDTH:.0f}% fig-alt="{escape(page.get_label())}"'
@@ -125,25 +170,24 @@ class Document:
         options = f'#tbl-{name} tbl-colwidths="{widths}"'
         return Markdown(f"\n{rows}\n\n: {_one_line(caller())} {{{options}}}\n\n")
 
-    def cite(self, *keys: str) -> Markdown:
-        """Numbers in brackets, in order of first citation."""
-        cited = sorted(self._cited.setdefault(key, len(self._cited) + 1) for key in keys)
-        return Markdown(f"\\[{', '.join(map(str, cited))}\\]")
-
-    def references(self) -> Markdown:
-        """The works cited so far."""
-        entries = (f"{n}. {self._library[k]}" for k, n in self._cited.items())
-        return Markdown("\n".join(entries))
+    def listing(
+        self, name: str, title: str, columns: Columns, caller: Callable[[], str]
+    ) -> Markdown:
+        """Put a table in the workbook, under a short title. Only HTML shows it here."""
+        caption, number = as_shown(_one_line(caller())), f"S{len(self.sheets) + 1}"
+        sheet = Sheet(number, plain(title), self._subject, caption, plain_rows(columns))
+        self.sheets[f"sheet-{self._prefix}{name}"] = sheet
+        return self.html(f"sheet-{name}", folded(sheet))
 
     def html(self, name: str, content: str) -> Markdown:
         """Markup that only the HTML output holds, and that Quarto does not read."""
         path = f"{self._support}/{self._prefix}{name}.html"
-        (self._staging / path).write_text(content, encoding="utf-8")
+        self.fragments[path] = content
         return Markdown(f'\n::: {{.html-file path="{path}"}}\n:::\n')
 
 
-def _beside(folders: Sequence[Path]) -> list[Path]:
-    return [path for folder in folders for path in folder.glob("references.toml")]
+def _references() -> Markdown:
+    return Markdown("\n::: {#refs}\n:::\n")
 
 
 def _one_line(caption: str) -> str:

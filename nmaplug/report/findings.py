@@ -1,20 +1,22 @@
-"""The summary-of-findings table of one outcome, as text for the appendix and for Word."""
+"""The summary-of-findings table, as text for the appendix and for Word."""
 
 import string
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from nmaplug.certainty.result import DOMAINS, NOT_ASSESSED, rating_symbols
+from nmaplug.certainty.result import DOMAINS, NOT_ASSESSED, rating_symbols, rating_words
 from nmaplug.core import numbers
 from nmaplug.core.text import plural
 from nmaplug.nma.absolute_words import AbsoluteWords
 from nmaplug.nma.network import Network
 from nmaplug.ranking.result import Ranking
-from nmaplug.report.text import Markdown, lines
+from nmaplug.report.tables import across
+from nmaplug.report.text import Markdown, bold, escape, lines
 from nmaplug.review.findings import findings_of
 
 Row = Mapping[Any, Any]
@@ -22,6 +24,16 @@ Row = Mapping[Any, Any]
 LETTERS = [*string.ascii_lowercase, *map("".join, product(string.ascii_lowercase, repeat=3))]
 MOST_SHOWN = 40
 """An appendix shows the table for so many treatments. The Word file has all."""
+HEADINGS = {
+    "treatment": "Treatment, and direct evidence",
+    "effect": "Effect (CI)",
+    "without": "Without the treatment",
+    "with": "With the treatment",
+    "difference": "Difference",
+    "certainty": "Certainty",
+    "rank": "Rank",
+    "meaning": "What it means",
+}
 IN_GENERAL = {
     "bias": "Much of the evidence is from studies that are not at low risk of bias.",
     "indirectness": "Much of the evidence is from studies that do not match the question.",
@@ -34,45 +46,80 @@ class Cell(NamedTuple):
     lines: tuple[str, ...]
     marks: str = ""
 
+    @property
+    def markdown(self) -> Markdown:
+        return Markdown(f"{lines(*self.lines)} {self.marks}".strip())
+
+
+EMPTY = Cell(("",))
+
 
 class FindingsTable:
-    """`columns` hold the cells under each heading, and `notes` the reasons by their letters."""
+    """One outcome's `rows`, each with its cells by role, and the `headings` of those roles.
 
-    def __init__(self, network: Network, outcome: str | None, most: int | None = None) -> None:
+    Args:
+        most: Of a larger network, only so many treatments are shown, and those that are worse.
+        letters: Of the notes so far, by their text. Tables that are shown as one share them.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        outcome: str | None,
+        most: int | None = None,
+        letters: dict[str, str] | None = None,
+    ) -> None:
         self.network, self.outcome = network, outcome
         self._words = AbsoluteWords(network.absolute, network.scale) if network.absolute else None
         self._certainty = network.certainty if isinstance(network, Ranking) else None
-        self._letters: dict[str, str] = {}
+        self._letters = {} if letters is None else letters
         rows = findings_of(network)
         treatments = rows["treatment"].unique()
-        self.left_out = len(treatments[most:]) if most else 0
-        self._rows = rows[rows["treatment"].isin(treatments[:most])].to_dict("records")
+        is_worse = (rows["direction"] == "worse") & (rows["lower"] * rows["upper"] > 0)
+        rows = rows[rows["treatment"].isin(treatments[:most]) | is_worse]
+        self.left_out = len(treatments) - rows["treatment"].nunique()
+        self.has_drafts = bool(rows["draft"].any())
+        self.has_baselines = bool(rows["treatment"].duplicated().any())
         # A further baseline gets a row that holds only the absolute effects.
-        cells = [
+        self.rows = [
             dict(self._absolute(row) if is_further else self._cells(row))
-            for row, is_further in zip(self._rows, rows["treatment"].duplicated(), strict=False)
+            for row, is_further in zip(
+                rows.to_dict("records"), rows["treatment"].duplicated(), strict=True
+            )
         ]
-        self.columns = {name: [row.get(name, Cell(("",))) for row in cells] for name in cells[0]}
-        self.notes = {letter: text for text, letter in self._letters.items()}
 
     @property
-    def markdown(self) -> dict[str, list[Markdown]]:
-        def written(cell: Cell) -> Markdown:
-            return Markdown(f"{lines(*cell.lines)}{f'^{cell.marks}^' if cell.marks else ''}")
-
-        return {heading: list(map(written, cells)) for heading, cells in self.columns.items()}
+    def headings(self) -> dict[str, str]:
+        own = {"effect": self.network.scale.heading}
+        if words := self._words:
+            unit = words.unit and ", " + words.unit.replace("per 1,000", "per\xa01,000")
+            quantity = words.absolute.quantity.capitalize()
+            own |= {role: f"{quantity} {role}{unit}" for role in ("without", "with")}
+            own |= {"difference": f"Difference{unit}"}
+        return {
+            role: own.get(role, name) for role, name in HEADINGS.items() if role in self.rows[0]
+        }
 
     @property
-    def explanation(self) -> str:
-        """How to read it, in sentences."""
+    def columns(self) -> dict[str, list[Cell]]:
+        return {
+            heading: [row.get(role, EMPTY) for row in self.rows]
+            for role, heading in self.headings.items()
+        }
+
+    @property
+    def notes(self) -> dict[str, str]:
+        return {letter: text for text, letter in self._letters.items()}
+
+    @property
+    def particulars(self) -> str:
+        """What holds for this outcome, in sentences."""
         network, scale = self.network, self.network.scale
+        better = f"; {network.settings.better} is better" * bool(network.settings.better)
         said = [
-            f"Network estimates against {network.reference}, from "
-            f"{plural(len(network.trials.studies), 'study')}, with {scale.level} confidence "
-            f"intervals. {scale.measure.code} is the {scale.measure.name}."
+            f"{scale.name} ({scale.level} CI) against {network.reference}, from a network of "
+            f"{plural(len(network.trials.studies), 'study')}{better}."
         ]
-        if network.settings.better:
-            said.append(f"{network.settings.better.capitalize()} values are better.")
         if self._words:
             said.append(self._words.baseline(network.reference))
         if network.settings.typical_sd:
@@ -80,55 +127,83 @@ class FindingsTable:
         if isinstance(network, Ranking) and network.settings.roe:
             low, high = (numbers.brief(limit, 3) for limit in network.settings.roe)
             said.append(f"Effects from {low} to {high} count as little or no difference.")
-        if network.scores:
-            has_hierarchy = isinstance(network, Ranking) and not network.hierarchy.obstacle
-            said.append(
-                f"Ranks are by the {'hierarchy' if has_hierarchy else 'P-score'}, and in brackets "
-                "are those that the true effect may have."
-            )
+        if network.scores and (not isinstance(network, Ranking) or network.hierarchy.obstacle):
+            said.append("Ranks are by the P-score.")
         if self._certainty is None:
             said.append("Certainty was not rated.")
-        elif any(row["draft"] for row in self._rows):
-            said.append("A draft rating, and the statement from it, await the authors' judgement.")
+        if self.left_out:
+            said.append(
+                f"The other {plural(self.left_out, 'treatment')} are in the Word file of this "
+                "table."
+            )
         return " ".join(filter(None, said))
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.particulars} {how_to_read([self])}"
 
     def _absolute(self, row: Row) -> Iterator[tuple[str, Cell]]:
         if (words := self._words) is None:
             return
-        unit = words.unit and ", " + words.unit.replace("per 1,000", "per\xa01,000")
-        quantity, has_baseline = (
-            words.absolute.quantity.capitalize(),
-            words.absolute.origin != "none",
-        )
+        has_baseline = words.absolute.origin != "none"
         if has_baseline:
-            yield f"{quantity} without{unit}", Cell((words.amount(row["baseline"]),))
-            yield f"{quantity} with{unit}", Cell((words.value(row),))
+            yield "without", Cell((words.amount(row["baseline"]),))
+            yield "with", Cell(tuple(words.value(row).split(" ", 1)))
         if has_baseline or self.network.settings.typical_sd:
-            yield f"Difference{unit}", Cell((words.difference(row),))
+            yield "difference", Cell(tuple(words.difference(row).split(" ", 1)))
 
     def _cells(self, row: Row) -> Iterator[tuple[str, Cell]]:
-        scale = self.network.scale
-        yield "Treatment, and direct evidence", Cell((row["treatment"], *_direct(row)))
-        yield scale.heading, Cell((scale.interval(row["effect"], row["lower"], row["upper"]),))
+        effect = self.network.scale.interval(row["effect"], row["lower"], row["upper"])
+        yield "treatment", Cell((row["treatment"], *_direct(row)))
+        yield "effect", Cell(tuple(effect.split(" ", 1)))
         yield from self._absolute(row)
         if self._certainty:
-            rating = rating_symbols(row["rating"]), row["rating"].capitalize()
+            words = rating_words(row["rating"], row["draft"])
             marks = ",".join(sorted(self._marks(row["treatment"]), key=LETTERS.index))
-            yield "Certainty", Cell((*rating, *["(draft)"] * row["draft"]), marks)
+            yield "certainty", Cell((words, rating_symbols(row["rating"])), marks)
         if not pd.isna(row["rank"]):
             limits = numbers.span(str(row["rank_lower"]), str(row["rank_upper"]))
-            yield "Rank", Cell((f"{row['rank']} ({limits})",))
-        yield "What it means", Cell((row["statement"],))
+            yield "rank", Cell((str(row["rank"]), f"({limits})"))
+        yield "meaning", Cell((row["statement"],))
+
+    @cached_property
+    def _reasons(self) -> dict[str, list[Row]]:
+        assert self._certainty
+        rows = self._certainty.against(self.network.reference, self._certainty.reasons)
+        reasons: dict[str, list[Row]] = {}
+        for treatment, cell in zip(rows.index, rows.to_dict("records"), strict=True):
+            reasons.setdefault(treatment, []).append(cell)
+        return reasons
 
     def _marks(self, treatment: str) -> Iterator[str]:
-        assert self._certainty
-        reasons = self._certainty.reasons
-        pair = [treatment, self.network.reference]
-        for cell in reasons[
-            reasons["treatment1"].isin(pair) & reasons["treatment2"].isin(pair)
-        ].to_dict("records"):
-            if text := _note(cell):
-                yield self._letters.setdefault(text, LETTERS[len(self._letters)])
+        for text in filter(None, map(_note, self._reasons[treatment])):
+            yield self._letters.setdefault(text, LETTERS[len(self._letters)])
+
+
+def how_to_read(tables: Sequence[FindingsTable]) -> str:
+    said = ["CI, confidence interval."]
+    if any("rank" in table.headings for table in tables):
+        said.append("After a rank, in brackets, are those that the true effect may have.")
+    if any(table.has_drafts for table in tables):
+        said.append("A draft rating, and the statement from it, await the authors' judgement.")
+    return " ".join(said)
+
+
+def as_one_table(tables: Sequence[FindingsTable]) -> dict[str, list[Markdown]]:
+    """Each outcome under a row that runs across the table. One baseline needs no column."""
+    columns = {}
+    for role, general in HEADINGS.items():
+        headings = {table.headings[role] for table in tables if role in table.headings}
+        if not headings or (role == "without" and not any(t.has_baselines for t in tables)):
+            continue
+        cells = []
+        for table in tables:
+            name = f"{bold(f'{table.outcome}.')} " if table.outcome else ""
+            opening = across(Markdown(f"{name}{escape(table.particulars)}"))
+            cells.append(opening if role == "treatment" else Markdown())
+            cells += [row.get(role, EMPTY).markdown for row in table.rows]
+        columns[headings.pop() if len(headings) == 1 else general] = cells
+    return columns
 
 
 def _direct(row: Row) -> list[str]:

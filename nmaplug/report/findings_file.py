@@ -20,7 +20,7 @@ def findings_path(stem: Path) -> Path:
 
 def findings_document(tables: Sequence[FindingsTable], title: str, styles: Path | None) -> bytes:
     """`styles` is the user's own Word file, if there is one."""
-    with_widths = [(table, markdown_table(table.markdown)[1]) for table in tables]
+    with_widths = [(table, _widths(table)) for table in tables]
 
     def fill(source: str) -> str:
         template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
@@ -29,3 +29,8 @@ def findings_document(tables: Sequence[FindingsTable], title: str, styles: Path 
     return own_document(
         TEMPLATES / "findings", fill, reference_document(TEMPLATES / "word", styles)
     )
+
+
+def _widths(table: FindingsTable) -> list[int]:
+    columns = {name: [cell.markdown for cell in cells] for name, cells in table.columns.items()}
+    return markdown_table(columns)[1]

@@ -11,7 +11,7 @@ from pathlib import Path
 from nmaplug.core.errors import DependencyError
 from nmaplug.core.progress import progress
 from nmaplug.plots.fonts import FONT_FOLDERS, warn_of_missing_characters
-from nmaplug.report.word import keep_rows_whole
+from nmaplug.report.word import finish
 from nmaplug.store.publish import publishing
 
 WRITERS = {"html": "html", "docx": "docx", "pdf": "typst"}
@@ -24,7 +24,7 @@ def render(source: Path, stem: Path, formats: Sequence[str]) -> list[Path]:
     program = shutil.which("quarto")
     if program is None:
         raise DependencyError(
-            f"Quarto was not found, so nothing was rendered. {kept} Install Quarto 1.6 or later "
+            f"Quarto was not found, so nothing was rendered. {kept} Install Quarto 1.7 or later "
             "(https://quarto.org, or `conda install -c conda-forge quarto` and activate the "
             "environment), and then ask for the report again."
         )
@@ -55,12 +55,12 @@ def render(source: Path, stem: Path, formats: Sequence[str]) -> list[Path]:
         if run.returncode or not all((folder / f"{scratch}.{f}").is_file() for f in formats):
             raise DependencyError(
                 f"Quarto failed. {kept} If you have edited that file, mend it, or rename it to get "
-                "a fresh one. Otherwise run `quarto check`: version 1.6 or later is needed, and "
+                "a fresh one. Otherwise run `quarto check`: version 1.7 or later is needed, and "
                 "conda's Quarto needs its environment activated. Quarto said:\n"
                 + _complaint(run.stdout).replace(scratch, source.stem)
             )
         if "docx" in formats:
-            keep_rows_whole(folder / f"{scratch}.docx")
+            finish(folder / f"{scratch}.docx")
         with publishing(folder) as staging:
             for suffix in formats:
                 (folder / f"{scratch}.{suffix}").rename(staging / f"{stem.name}.{suffix}")

@@ -5,11 +5,13 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from nmaplug.core.errors import listing
+from nmaplug.core.text import in_blocks
 from nmaplug.nma.network import Network
-from nmaplug.plots.sensitivity import sensitivity_rows
+from nmaplug.nma.verdicts import NetworkVerdicts
+from nmaplug.plots.sensitivity import MARKS, sensitivity_rows
+from nmaplug.report.findings import MOST_SHOWN
 from nmaplug.review.result import Question
-
-MOST_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,40 @@ class Sensitivity:
             for analysis, folder in zip(self.question.sensitivity, self.folders, strict=True)
         ]
 
+    @property
+    def verdict(self) -> str:
+        """On treatments, for the first page: a sentence without its full stop."""
+        main, analyses = self.question.main, self.question.sensitivity
+        assert isinstance(main, Network)
+        fitted = [(a.name, a.result) for a in analyses if isinstance(a.result, Network)]
+        if not fitted:
+            return "No sensitivity analysis can be carried out"
+        before = NetworkVerdicts(main).conclusions
+        changed = {
+            treatment: 0
+            for _, result in fitted
+            for treatment, after in NetworkVerdicts(result).conclusions.items()
+            if result.reference == main.reference and before.get(treatment, after) != after
+        }
+        which = "the sensitivity analysis" if len(analyses) == 1 else "the sensitivity analyses"
+        if changed:
+            return f"In {which}, the conclusion changes for {listing(changed, most=6)}"
+        return f"In {which}, no conclusion against {main.reference} changes"
+
+    def estimates(self) -> dict[str, list[str]]:
+        """Those of every analysis that has a result, side by side; or nothing."""
+        return next(iter(self.question.estimate_tables(len(self.folders))), {})
+
     def pages(self) -> list[Figure]:
-        """A forest plot of the analyses that share the main one's measure and reference."""
+        """Forest plots of the analyses that share the main one's measure and reference."""
         main = self.question.main
-        if not isinstance(main, Network):
+        if not isinstance(main, Network) or len(main.trials.treatments) > MOST_SHOWN:
             return []
-        alike = {"Main analysis": main} | {
-            analysis.name: result
+        alike = [
+            (analysis.name, result)
             for analysis in self.question.sensitivity
             if isinstance(result := analysis.result, Network)
             and (result.trials.measure, result.reference) == (main.trials.measure, main.reference)
-        }
-        is_shown = 1 < len(alike) <= MOST_ROWS // len(main.trials.treatments)
-        return sensitivity_rows(alike).pages() if is_shown else []
+        ]
+        blocks = in_blocks(alike, len(MARKS) - 1)
+        return [page for block in blocks for page in sensitivity_rows(main, dict(block)).pages()]

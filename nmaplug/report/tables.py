@@ -17,28 +17,39 @@ Columns: TypeAlias = Mapping[str, Iterable[object]] | pd.DataFrame
 """Cells under their headings. Cells and headings are escaped unless they are `Markdown`."""
 
 
-FONT_SIZE = 8
-PADDING = 0.18
+FONT_SIZE = 7.5
+PADDING = 0.16
 """In inches: the margins of a cell, and room for widths being whole percentages."""
 LONGEST_WORD = 1.5
+ACROSS = "]{.across}"
 NUMERIC = re.compile(r"(?:[-+−–<>≤≥=×∞%.,;/()\d\s⁻⁰¹²³⁴-⁹†‡]|to|of|NR|n\s=|reference|not \w+)*")
 
 
 def markdown_table(columns: Columns) -> tuple[str, list[int]]:
     """A pipe table, and its columns' widths in percent. Columns of numbers are set to the right."""
     cells = [
-        [escape(heading), *(escape(MISSING if _is_missing(v) else v) for v in values)]
+        [escape(heading), *(escape(MISSING if is_missing(v) else v) for v in values)]
         for heading, values in columns.items()
     ]
-    numeric = [all(NUMERIC.fullmatch(as_shown(cell)) for cell in column[1:]) for column in cells]
+    measured = [[cell for cell in column if not cell.endswith(ACROSS)] for column in cells]
+    numeric = [is_numeric(map(as_shown, column[1:])) for column in measured]
     rules = [":--", *("--:" if right else ":--" for right in numeric[1:])]
     heading, *body = zip(*cells, strict=True)
     text = "\n".join(f"| {' | '.join(row)} |" for row in (heading, rules, *body))
-    edges = np.round(100 * np.cumsum([0, *_shares(cells)]))
+    edges = np.round(100 * np.cumsum([0, *_shares(measured)]))
     return text, [int(width) for width in np.diff(edges)]
 
 
-def _is_missing(value: object) -> bool:
+def across(text: object) -> Markdown:
+    """The first cell of a row that runs across the table. Leave the row's other cells empty."""
+    return Markdown(f"[{escape(text)}{ACROSS}")
+
+
+def is_numeric(cells: Iterable[str]) -> bool:
+    return all(map(NUMERIC.fullmatch, cells))
+
+
+def is_missing(value: object) -> bool:
     return value is None or value is pd.NA or (isinstance(value, float) and np.isnan(value))
 
 

@@ -1,4 +1,4 @@
-"""Word output: the reference document that gives it its styles, and one last correction."""
+"""Word output: the reference document that gives it its styles, and some last corrections."""
 
 import io
 import re
@@ -9,6 +9,8 @@ from pathlib import Path
 from nmaplug.core.errors import InputError
 
 BODY, STYLES = "word/document.xml", "word/styles.xml"
+UPRIGHT = b'<w:sectPr><w:pgSz w:w="11906" w:h="16838" w:orient="portrait"/></w:sectPr>'
+"""What the filter puts before a landscape page."""
 STYLE = re.compile(r'<w:style [^>]*w:styleId="([^"]+)".*?</w:style>', re.DOTALL)
 NAME = re.compile(r'<w:name w:val="([^"]+)"')
 
@@ -34,12 +36,13 @@ def own_document(parts: Path, fill: Callable[[str], str], reference: bytes) -> b
     return _zipped(files | {BODY: fill(files[BODY].decode()).encode(), STYLES: styles})
 
 
-def keep_rows_whole(path: Path) -> None:
-    """Stop rows of tables from breaking across pages. LibreOffice ignores a style that says so."""
+def finish(path: Path) -> None:
+    """Keep rows of tables whole, and give every upright section the last one's page and footer."""
     files = _unzipped(path)
-    files[BODY] = files[BODY].replace(
-        b"<w:tr><w:tc>", b"<w:tr><w:trPr><w:cantSplit/></w:trPr><w:tc>"
-    )
+    # LibreOffice ignores a style that keeps rows whole.
+    body = files[BODY].replace(b"<w:tr><w:tc>", b"<w:tr><w:trPr><w:cantSplit/></w:trPr><w:tc>")
+    last = body[body.rfind(b"<w:sectPr") : body.rfind(b"</w:body>")]
+    files[BODY] = body.replace(UPRIGHT, last)
     path.write_bytes(_zipped(files))
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 import re
-import shutil
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,10 +12,14 @@ import jinja2
 from nmaplug.core.errors import InputError, NmaplugWarning, require_choice
 from nmaplug.core.progress import progress
 from nmaplug.plots.fonts import families
+from nmaplug.plots.style import drawn
 from nmaplug.report import quarto
 from nmaplug.report.document import TEMPLATES, Document
 from nmaplug.report.word import reference_document
+from nmaplug.report.workbook import workbook
 from nmaplug.store.publish import is_users, locked, publishing
+
+SUPPORT = TEMPLATES / "support"
 
 
 def write_document(
@@ -31,7 +34,7 @@ def write_document(
     fingerprint: str | None = None,
     beside: Mapping[str, bytes] | None = None,
 ) -> list[Path]:
-    """Write `stem.qmd` and its figures, render it in each of the `formats`, and return those files.
+    """Write `stem.qmd`, its figures and its workbook, and return its renderings in the `formats`.
 
     A source that the user has edited is never replaced. It is rendered if it was made from the same
     results. If not, a fresh source is written under another name, and that one is rendered.
@@ -54,50 +57,57 @@ def write_document(
     word_styles = reference_document(TEMPLATES / "word", reference_doc)
     folder, slug = stem.parent, _slug(stem.name)
     figures = "figures" if slug == "appendix" else f"figures/{slug}"
-    support = f"{slug}.support"
+    support, tables = f"{slug}.support", workbook_path(stem).name
+    stamp = f"{support}/fingerprint.txt"
 
-    stamp, kept = f"{support}/fingerprint.txt", set[str]()
+    document = Document(figures, support, [template.parent] if isinstance(template, Path) else [])
+    with progress("Writing the text and the tables"):
+        body = _filled(document, template, {"workbook": tables, **context})
+    fingerprint = fingerprint or hashlib.sha256(body.encode()).hexdigest()[:16]
+    front = {"title": title, "authors": authors, "support": support, "fonts": families()}
+    front |= {"fingerprint": fingerprint, "own_references": document.library.own_entries}
+    text = f"{document.fill('front.qmd', front)}\n{body.strip()}\n"
 
-    def outdated(name: str) -> bool:
-        is_spare = re.fullmatch(rf"{re.escape(stem.name)}\.new-\d+\.qmd", name) is not None
-        return is_spare or (name.rpartition("/")[0] in (figures, support) and name not in kept)
+    files = {f"{support}/{path.name}": path.read_bytes() for path in SUPPORT.iterdir()}
+    files |= {f"{support}/reference.docx": word_styles, stamp: fingerprint.encode()}
+    files |= {name: markup.encode() for name, markup in document.fragments.items()}
+    files |= beside or {}
+    if document.sheets:
+        files[tables] = workbook(title, list(document.sheets.values()))
+    with progress("Drawing the figures"):
+        files |= drawn(document.drawings)
 
     with locked(folder):
-        with publishing(folder, outdated) as staging, progress("Drawing figures and tables"):
-            shutil.copytree(TEMPLATES / "support", staging / support, copy_function=shutil.copyfile)
-            (staging / support).chmod(
-                staging.stat().st_mode
-            )  # The installed folder may be read-only.
-            (staging / support / "reference.docx").write_bytes(word_styles)
-            for name, content in (beside or {}).items():
-                (staging / name).write_bytes(content)
-            folders = [template.parent] if isinstance(template, Path) else []
-            document = Document(staging, figures, support, folders)
-            body = _filled(document, template, context)
-            fingerprint = fingerprint or hashlib.sha256(body.encode()).hexdigest()[:16]
-            (staging / stamp).write_text(fingerprint, encoding="utf-8")
-            front = {"title": title, "authors": authors, "support": support, "fonts": families()}
-            head = document.fill("front.qmd", front | {"fingerprint": fingerprint})
-            source = _source_for(stem, fingerprint)
-            if not is_users(folder, source.name):
-                (staging / source.name).write_text(
-                    f"{head}\n{body.strip()}\n", "utf-8", newline="\n"
-                )
-            elif (folder / stamp).is_file() and (
-                folder / stamp
-            ).read_bytes() == fingerprint.encode():
-                # The edited text describes the figures that are there, whatever template drew them.
-                kept.update(f"{figures}/{path.name}" for path in (folder / figures).glob("*.*"))
-                for name in kept:
-                    (staging / name).unlink(missing_ok=True)
+        source, kept = _source_for(stem, fingerprint), set[str]()
+        if not is_users(folder, source.name):
+            files[source.name] = text.encode()
+        elif (folder / stamp).is_file() and (folder / stamp).read_bytes() == files[stamp]:
+            # The edited text describes what is there, whatever template made it.
+            described = [*(folder / figures).glob("*.*"), *(folder / support).glob("*.html")]
+            described += filter(Path.exists, [folder / tables])
+            kept = {path.relative_to(folder).as_posix() for path in described}
+
+        def outdated(name: str) -> bool:
+            is_spare = re.fullmatch(rf"{re.escape(stem.name)}\.new-\d+\.qmd", name) is not None
+            is_made = name == tables or name.rpartition("/")[0] in (figures, support)
+            return is_spare or (is_made and name not in kept)
+
+        with publishing(folder, outdated) as staging:
+            for name in files.keys() - kept:
+                (staging / name).parent.mkdir(parents=True, exist_ok=True)
+                (staging / name).write_bytes(files[name])
         return quarto.render(source, stem, list(dict.fromkeys(formats))) if formats else []
+
+
+def workbook_path(stem: Path) -> Path:
+    return stem.with_name(f"{stem.name}-tables.xlsx")
 
 
 def _filled(document: Document, template: str | Path, context: Mapping[str, object]) -> str:
     if isinstance(template, str):
-        return str(document.fill(template, context))
+        return document.source(template, context)
     try:
-        return str(document.fill(template.name, context))
+        return document.source(template.name, context)
     except jinja2.TemplateSyntaxError as error:
         raise InputError(f"{error.filename}, line {error.lineno}: {error.message}") from error
     except (jinja2.TemplateError, LookupError, TypeError, ValueError) as error:

@@ -60,7 +60,7 @@ def findings_of(network: Network) -> pd.DataFrame:
         participants=direct["participants"],
         measure=network.trials.measure.code,
         direction=np.where(rows["effect"] > 0, words[1], words[0]),
-        **_ranks(network),
+        **ranks_of(network),
     )
     if isinstance(network, Ranking) and network.settings.roe:
         rows["size"] = _sizes(rows, network)
@@ -76,7 +76,7 @@ def findings_of(network: Network) -> pd.DataFrame:
     return rows.reindex(columns=list(FINDINGS)).astype(FINDINGS)
 
 
-def _ranks(network: Network) -> "dict[str, pd.Series[float]]":
+def ranks_of(network: Network) -> "dict[str, pd.Series[float]]":
     """By the hierarchy if there is one, and else by the P-score."""
     if network.scores is None:
         return {}

@@ -75,11 +75,11 @@ class Question:
             return Comparison(("It cannot be carried out.", str(analysis.obstacle)), ())
         return compare(self.main, analysis.result)
 
-    def estimate_tables(self) -> list[dict[str, list[str]]]:
+    def estimate_tables(self, across: int = SENSITIVITY_ACROSS) -> list[dict[str, list[str]]]:
         """The main estimates beside those of a few sensitivity analyses at a time, as text."""
         fitted = [(a.name, a.result) for a in self.sensitivity if a.result is not None]
         tables = []
-        for block in in_blocks(fitted, SENSITIVITY_ACROSS):
+        for block in in_blocks(fitted, across):
             names, results = zip(("Main analysis", self.main), *block, strict=True)
             labels, columns = estimates_beside(results)
             headings = map(_heading, names, results)

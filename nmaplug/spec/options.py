@@ -287,6 +287,9 @@ class ReportSettings(Settings, frozen=True):
     template: Annotated[
         str | None, Option("Your own template, in place of appendix.qmd.", "FILE")
     ] = None
+    supplement: Annotated[
+        bool, Option("Also write a supplement, with a forest plot of every direct comparison.")
+    ] = False
 
 
 OF_FIT = ("method", "interval", "engine", "estimator")

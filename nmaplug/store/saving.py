@@ -27,7 +27,10 @@ from nmaplug.store.tables import write_table
 Saveable: TypeAlias = Network | AccuracyFit | Review
 
 OF_RESULT = re.compile(r"(tables|arrays)/[^/]+|analyses/.+")
-OF_APPENDIX = re.compile(r"figures/[^/]+|appendix\..+|summary-of-findings\.docx")
+OF_APPENDIX = re.compile(
+    r"figures/(appendix-supplement/)?[^/]+|appendix(-tables|-supplement)?\..+"
+    r"|summary-of-findings\.docx"
+)
 
 
 def save(result: Saveable, folder: str | PathLike[str], kept_input: bytes | None = None) -> Path:

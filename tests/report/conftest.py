@@ -3,7 +3,7 @@ import re
 import pytest
 
 import nmaplug as nm
-from nmaplug.report import document, write_appendix
+from nmaplug.report import write_appendix, writing
 from nmaplug.report.text import as_shown
 from tests.report import examples
 
@@ -35,14 +35,14 @@ def awkward_folder(tmp_path_factory):
 @pytest.fixture
 def text_of(tmp_path, monkeypatch):
     """The source of an appendix, once it is known to have no loose end."""
-    monkeypatch.setattr(document, "save_figure", lambda *_: None)
+    monkeypatch.setattr(writing, "drawn", lambda _: {})
 
     def write(*results):
         write_appendix(results, tmp_path / "appendix", [])
         source = (tmp_path / "appendix.qmd").read_text(encoding="utf-8")
         labels = re.findall(r"\{#((?:fig|tbl|sec)-[\w-]+)", source)
         assert len(labels) == len(set(labels))
-        assert set(re.findall(r"@((?:fig|tbl|sec)-[\w-]*\w)", source)) <= set(labels)
+        assert set(re.findall(r"@((?:fig|tbl|sec|sheet)-[\w-]*\w)", source)) <= set(labels)
         assert not re.search(
             r"\b(nan|inf|NaN|True(?! positives)|False(?! alarms))\b|<NA>|np\.|&\w+;|&#", source
         )

@@ -1,5 +1,6 @@
 """Reading rendered documents back: their text, their tables and their alt texts."""
 
+import math
 import re
 import zipfile
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pypdf
+from python_calamine import CalamineWorkbook
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
@@ -17,6 +19,8 @@ class Read:
     headings: list = field(default_factory=list)
     tables: dict = field(default_factory=dict)  # caption: rows of cells, the headings first
     alts: list = field(default_factory=list)
+    pages: list = field(default_factory=list)  # of a PDF, each with its line breaks
+    smallest_font: float = 0.0
 
     def captioned(self, words):
         """Each table whose caption holds `words`, as {first cell: {heading: cell}}."""
@@ -103,8 +107,28 @@ def read_docx(path):
 
 
 def read_pdf(path):
-    return Read(text=plain(" ".join(page.extract_text() for page in pypdf.PdfReader(path).pages)))
+    sizes = []
+
+    def measure(text, matrix, text_matrix, font, size):
+        if text.strip():
+            sizes.append(size * math.hypot(*matrix[2:4]) * math.hypot(*text_matrix[2:4]))
+
+    pages = [page.extract_text(visitor_text=measure) for page in pypdf.PdfReader(path).pages]
+    return Read(text=plain(" ".join(pages)), pages=pages, smallest_font=round(min(sizes), 2))
+
+
+def read_xlsx(path):
+    """Each sheet but the contents is a table, under its heading and caption."""
+    book, read = CalamineWorkbook.from_path(path), Read()
+    for name in book.sheet_names[1:]:
+        cells = book.get_sheet_by_name(name).to_python()
+        (heading, *_), (caption, *_), _, *rows = ([plain(cell) for cell in row] for row in cells)
+        width = max(k for k, cell in enumerate(rows[0], 1) if cell)
+        read.tables[f"{heading}. {caption}"] = [row[:width] for row in rows]
+    read.text = " ".join(c for rows in read.tables.values() for row in rows for c in row)
+    return read
 
 
 def read(path):
-    return {".html": read_html, ".docx": read_docx, ".pdf": read_pdf}[path.suffix](path)
+    readers = {".html": read_html, ".docx": read_docx, ".pdf": read_pdf, ".xlsx": read_xlsx}
+    return readers[path.suffix](path)

@@ -9,15 +9,31 @@ from nmaplug.nma.network import Network
 from nmaplug.nma.printing import prediction_level
 from nmaplug.nma.verdicts import NetworkVerdicts
 from nmaplug.plots.bubbles import plot_regression
+from nmaplug.plots.contributions import contributing_roles, plot_contributions
+from nmaplug.plots.direct import MOST_RESULTS, direct_rows
 from nmaplug.plots.forest import forest_rows
 from nmaplug.plots.funnel import plot_funnel
-from nmaplug.plots.network import plot_network
+from nmaplug.plots.network import edge_bias, plot_network
 from nmaplug.plots.preferences import MOST_ROWS
+from nmaplug.plots.ranks import rank_rows
+from nmaplug.plots.splits import MOST_SPLITS, split_rows
 from nmaplug.report.command import command_for
-from nmaplug.report.findings import MOST_SHOWN, FindingsTable
 from nmaplug.report.network.effects import EffectTables
 from nmaplug.report.network.evidence import TrialTables
+from nmaplug.report.network.league import League
 from nmaplug.report.network.regression import RegressionTables
+
+DRAWINGS = (
+    direct_rows,
+    edge_bias,
+    forest_rows,
+    plot_contributions,
+    plot_funnel,
+    plot_network,
+    plot_regression,
+    rank_rows,
+    split_rows,
+)
 
 
 def context(network: Network) -> dict[str, object]:
@@ -36,12 +52,15 @@ def context(network: Network) -> dict[str, object]:
         "evidence": TrialTables(network, Scale.of(network.trials)),
         "effects": EffectTables(network, scale),
         "modifiers": RegressionTables(network),
-        "findings_table": partial(FindingsTable, network, None, MOST_SHOWN),
+        "league_table": partial(League, network),
         "certainty": None,
+        "contributing_roles": partial(contributing_roles, network),
         "few_events": FEW_EVENTS,
         "sparse_share": SPARSE_SHARE,
         "command": command_for(network),
         "versions": network.versions | engine,
         "estimators": ESTIMATORS,
         "most_rows": MOST_ROWS,
-    } | {draw.__name__: draw for draw in (forest_rows, plot_funnel, plot_network, plot_regression)}
+        "most_results": MOST_RESULTS,
+        "most_splits": MOST_SPLITS,
+    } | {draw.__name__: draw for draw in DRAWINGS}

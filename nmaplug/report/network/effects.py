@@ -8,19 +8,13 @@ import pandas as pd
 
 from nmaplug.core.numbers import count, number, p_value, percent
 from nmaplug.core.scale import Scale
-from nmaplug.core.text import in_blocks
 from nmaplug.nma.network import Network
 from nmaplug.nma.verdicts import NetworkVerdicts
-from nmaplug.plots.fonts import text_width
-from nmaplug.plots.style import WIDTH
 from nmaplug.ranking.result import Ranking
-from nmaplug.report.network.evidence import MOST_COMPARISONS, versus
-from nmaplug.report.tables import FONT_SIZE, LONGEST_WORD, PADDING, Columns
-from nmaplug.report.text import Markdown, bold, lines
+from nmaplug.report.network.evidence import versus
+from nmaplug.report.tables import Columns
+from nmaplug.report.text import lines
 
-WHOLE_LEAGUE = 24
-"""The league table of a larger network holds only its `SHORT_LEAGUE` best treatments."""
-SHORT_LEAGUE = 12
 METRICS = {
     "pscore_random": lines("P-score,", "random"),
     "pscore_common": lines("P-score,", "common"),
@@ -51,40 +45,13 @@ class EffectTables:
             "is_clear": row["lower"] > 0 or row["upper"] < 0,
         }
 
-    @property
-    def league_order(self) -> list[str]:
-        """Best first: by ability, else by P-score. With no direction, as they were stated."""
-        network, order = self.network, list(self.network.trials.treatments)
-        if isinstance(network, Ranking) and not network.hierarchy.obstacle:
-            order = list(network.abilities["treatment"])
-        elif network.scores:
-            order = list(network.metrics["treatment"])
-        return order if len(order) <= WHOLE_LEAGUE else order[:SHORT_LEAGUE]
-
-    def league(self) -> list[Columns]:
-        """Rows versus columns, in blocks that are narrow enough for no number to be broken."""
-        order = self.league_order
-        rows = self._estimates.loc[(order, order), :]
-        written = map(self._cell, rows["effect"], rows["lower"], rows["upper"])
-        cells = dict(zip(rows.index, written, strict=True))
-        labels = headings = order
-        if self.league_is_numbered:
-            headings = [f"[{k}]" for k in range(1, len(order) + 1)]
-            labels = [f"{key}\xa0{name}" for key, name in zip(headings, order, strict=True)]
-        limits = [f"({text})" for text in map(self.scale.limits, rows["lower"], rows["upper"])]
-        words = [word for heading in headings for word in heading.split()]
-        column = max(text_width(text, FONT_SIZE, bold=True) for text in limits + words) + PADDING
-        first = min(2.0, max(text_width(label, FONT_SIZE) for label in labels)) + PADDING
-        return [
-            {"": labels}
-            | {headings[k]: [cells.get((row, order[k]), "") for row in order] for k in block}
-            for block in in_blocks(range(len(order)), max(1, int((WIDTH - first) / column)))
-        ]
-
-    @property
-    def league_is_numbered(self) -> bool:
-        """Whether the names are too long to head the columns."""
-        return max(text_width(name, FONT_SIZE) for name in self.league_order) > LONGEST_WORD
+    def every_pair(self) -> Columns:
+        rows = self.network.fit.rows()
+        columns = {"Comparison": versus(rows), self.scale.heading: self.scale.intervals(rows)}
+        if rows["predict_lower"].notna().any():
+            limits = map(self.scale.limits, rows["predict_lower"], rows["predict_upper"])
+            columns["Prediction interval"] = list(limits)
+        return columns
 
     def both_models(self) -> Columns:
         reference = self.network.reference
@@ -123,13 +90,8 @@ class EffectTables:
     def conflicts(self) -> list[str]:
         return versus(self.splits[self.splits["conflict"]].sort_values("p_value"))
 
-    @property
-    def listed_splits(self) -> pd.DataFrame:
-        rows = self.splits
-        return rows if len(rows) <= MOST_COMPARISONS else rows.nsmallest(40, "p_value")
-
     def split_table(self) -> Columns:
-        rows = self.listed_splits
+        rows = self.splits
         columns: dict[str, Any] = {
             "Comparison": versus(rows),
             "Studies": map(count, rows["studies"]),
@@ -137,8 +99,7 @@ class EffectTables:
         }
         for source in ("direct", "indirect", "network"):
             columns[source.capitalize()] = self.scale.intervals(rows, source)
-        tests = zip(map(p_value, rows["p_value"]), rows["conflict"], strict=True)
-        return columns | {"p": [bold(p) if conflict else p for p, conflict in tests]}
+        return columns | {"p": map(p_value, rows["p_value"])}
 
     @property
     def lost_with_t(self) -> list[str]:
@@ -148,7 +109,7 @@ class EffectTables:
         return versus(rows[rows["conclusion_changes"]])
 
     def metrics(self) -> Columns:
-        """Each value with its rank in brackets; first places in bold."""
+        """Each value with its rank in brackets."""
         network, rows = self.network, self.network.metrics
         headings = {name: text for name, text in METRICS.items() if name != "pscore_mcid"}
         if isinstance(network, Ranking):
@@ -163,9 +124,5 @@ class EffectTables:
                 cells = [
                     f"{number(v)}\xa0({k:.0f})" for v, k in zip(rows[name], places, strict=True)
                 ]
-                columns[heading] = [bold(c) if c.endswith("(1)") else c for c in cells]
+                columns[heading] = cells
         return columns
-
-    def _cell(self, effect: float, lower: float, upper: float) -> Markdown:
-        parts = self.scale.value(effect), f"({self.scale.limits(lower, upper)})"
-        return lines(*(map(bold, parts) if lower > 0 or upper < 0 else parts))

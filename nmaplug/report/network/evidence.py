@@ -1,7 +1,6 @@
 """Tables of the studies: how many, how large, and how they differ."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -9,18 +8,9 @@ import pandas as pd
 from nmaplug.core.measures import Z95
 from nmaplug.core.numbers import brief, count, number, percent, span
 from nmaplug.core.scale import Scale
-from nmaplug.core.text import in_blocks
 from nmaplug.nma.description import PAIR, as_words
 from nmaplug.nma.network import Network
-from nmaplug.plots.fonts import text_width
 from nmaplug.report.tables import Columns
-from nmaplug.report.text import lines
-
-MOST_COMPARISONS = 120
-MOST_STUDIES = 300
-COVARIATES_ACROSS = 4
-MOST_COVARIATES = 6
-MOST_LEVELS = 6
 
 
 def versus(rows: pd.DataFrame) -> list[str]:
@@ -50,19 +40,9 @@ class TrialTables:
         rows = self.network.description.treatments
         return list(rows.loc[rows["studies"] == 1, "treatment"])
 
-    @cached_property
+    @property
     def comparisons(self) -> pd.DataFrame:
-        """The direct comparisons to list: all, or of very many those with most studies."""
-        rows = self.network.description.comparisons
-        return rows if len(rows) <= MOST_COMPARISONS else rows.nlargest(40, "studies").sort_index()
-
-    @property
-    def is_abridged(self) -> bool:
-        return len(self.comparisons) < len(self.network.description.comparisons)
-
-    @property
-    def lists_studies(self) -> bool:
-        return len(self.network.trials.studies) <= MOST_STUDIES
+        return self.network.description.comparisons
 
     def by_treatment(self) -> Columns:
         rows = self.network.description.treatments
@@ -83,13 +63,10 @@ class TrialTables:
             "Share of studies": map(percent, rows["studies"] / rows["studies"].sum()),
         }
 
-    def covariate_tables(self) -> list[Columns]:
-        names, rows = self.network.description.covariates, self.comparisons
-        return [
-            {"Comparison": versus(rows), "Studies": list(map(count, rows["studies"]))}
-            | {self._heading(name): self._summaries(name) for name in block}
-            for block in in_blocks(names, COVARIATES_ACROSS)
-        ]
+    def covariates(self) -> Columns:
+        rows, names = self.comparisons, self.network.description.covariates
+        columns = {"Comparison": versus(rows), "Studies": list(map(count, rows["studies"]))}
+        return columns | {self._heading(name): self._summaries(name) for name in names}
 
     @property
     def arm_layout(self) -> str | None:
@@ -104,10 +81,9 @@ class TrialTables:
         arms: dict[str, list[str]] = {study: [] for study in trials.studies}
         for arm in trials.arms.to_dict("records"):
             arms[arm["study"]].append(arm["treatment"] + self._arm_result(arm, layout))
-        are_short = max(text_width(arm) for study in arms.values() for arm in study) < 1.1
-        cells = ["; ".join(study) if are_short else lines(*study) for study in arms.values()]
+        cells = ["; ".join(study) for study in arms.values()]
         columns: dict[str, Any] = {"Study": list(arms), "Arms": cells}
-        for name in self.network.description.covariates[:MOST_COVARIATES]:
+        for name in self.network.description.covariates:
             values = trials.covariates[name]
             is_number = pd.api.types.is_numeric_dtype(values)
             columns[self._heading(name)] = (
@@ -140,7 +116,7 @@ class TrialTables:
     def _summaries(self, covariate: str) -> list[str | None]:
         described, cells = self.network.description, {}
         numeric, categorical = (
-            rows[rows["covariate"] == covariate].merge(self.comparisons[PAIR])
+            rows[rows["covariate"] == covariate]
             for rows in (described.numeric, described.categorical)
         )
         for row in numeric.to_dict("records"):
@@ -154,10 +130,7 @@ class TrialTables:
             # A count in brackets after a level that is itself a number needs a name.
             opening = "\xa0(n\xa0=\xa0" if rows["level"].str.fullmatch(r"[\d.]+").any() else "\xa0("
             words = list(rows["level"] + opening + rows["studies"].astype(str) + ")")
-            if len(words) > MOST_LEVELS:
-                rest = rows["studies"].iloc[MOST_LEVELS - 1 :].sum()
-                words[MOST_LEVELS - 1 :] = [f"others\xa0({rest})"]
-            cells[pair[0], pair[1]] = lines(*words)
+            cells[pair[0], pair[1]] = "; ".join(words)
         return [cells.get(pair) for pair in self.comparisons[PAIR].itertuples(False, None)]
 
 

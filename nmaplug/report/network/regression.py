@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 from nmaplug.core.numbers import count, number, p_value, span
-from nmaplug.core.text import in_blocks
 from nmaplug.nma import printing
 from nmaplug.nma.network import Network
 from nmaplug.nma.regression import Regression
 from nmaplug.ranking.result import Ranking
 from nmaplug.report.tables import Columns
-
-PROFILES_ACROSS = 4
 
 
 @dataclass(frozen=True)
@@ -35,13 +32,16 @@ class RegressionTables:
         columns = printing.slope_columns(self._regression, self.network.scale)
         return columns | {"p": list(map(p_value, self._regression.slopes["p_value"]))}
 
-    def effects(self) -> list[dict[str, list[str]]]:
-        return printing.profile_tables(self._regression, self.network.scale, self.network.reference)
+    def effects(self) -> Columns:
+        parts = printing.profile_tables(
+            self._regression, self.network.scale, self.network.reference
+        )
+        return {heading: cells for part in parts for heading, cells in part.items()}
 
-    def ranks(self) -> list[Columns]:
+    def ranks(self) -> Columns:
         """The rank at each value, with the interval for the true rank."""
         if not (isinstance(self.network, Ranking) and self.network.hierarchies_at):
-            return []
+            return {}
         order = list(self.network.metrics["treatment"])
         columns = {}
         for at, rows in self.network.hierarchies_at.standings.groupby("at", sort=False):
@@ -50,5 +50,4 @@ class RegressionTables:
                 for row in rows.dropna().to_dict("records")
             }
             columns[str(at)] = list(map(cells.get, order))
-        blocks = in_blocks(list(columns), PROFILES_ACROSS)
-        return [{"Treatment": order} | {at: columns[at] for at in block} for block in blocks]
+        return {"Treatment": order} | columns

@@ -4,26 +4,22 @@ from functools import partial
 
 from nmaplug.core.scale import Scale
 from nmaplug.plots.abilities import ability_rows
-from nmaplug.plots.contributions import plot_contributions
 from nmaplug.plots.mcid_path import plot_mcid_path
 from nmaplug.plots.preferences import preference_pages
-from nmaplug.plots.ranks import rank_rows
 from nmaplug.plots.tree import plot_tree
 from nmaplug.ranking.result import Ranking
 from nmaplug.ranking.verdicts import RankingVerdicts
 from nmaplug.report import network
-from nmaplug.report.ranking.certainty import concerns_table
+from nmaplug.report.ranking.certainty import concerns_table, ratings_in_words
 from nmaplug.report.ranking.hierarchy import Hierarchies
 from nmaplug.report.ranking.robustness import Robustness
 from nmaplug.report.ranking.slider import slider
 
 DRAWINGS = (
-    plot_contributions,
     ability_rows,
     plot_mcid_path,
     plot_tree,
     preference_pages,
-    rank_rows,
     slider,
 )
 
@@ -36,6 +32,7 @@ def context(ranking: Ranking) -> dict[str, object]:
         "hierarchy": ranking.hierarchy,
         "certainty": ranking.certainty,
         "concerns": partial(concerns_table, ranking),
+        "ratings_in_words": partial(ratings_in_words, ranking),
         "verdicts": RankingVerdicts(ranking),
         "hierarchies": Hierarchies(ranking),
         "robustness": Robustness(ranking, Scale.of(ranking.trials)),

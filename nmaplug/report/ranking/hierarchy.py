@@ -10,16 +10,14 @@ from nmaplug.core.numbers import (
     interval,
     percent,
     ratio_interval,
-    span,
 )
+from nmaplug.core.scale import Scale
 from nmaplug.ranking.parts import Hierarchy
 from nmaplug.ranking.result import Ranking
 from nmaplug.ranking.reversals import reversal_sentence
-from nmaplug.report.network.effects import EffectTables
+from nmaplug.report.network.evidence import versus
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
-
-MOST_RIVALS = 20
 
 
 @dataclass(frozen=True)
@@ -37,23 +35,6 @@ class Hierarchies:
     def top_by(self, metric: str) -> list[str]:
         values = self.ranking.metrics.set_index("treatment")[metric]
         return list(values.index[values >= values.max() - 1e-10])
-
-    def summary(self) -> Columns:
-        """The top of the hierarchy, for the first page."""
-        ranking, rows = self.ranking, self.ranking.abilities
-        rows = rows if len(rows) <= 6 else rows.head(5)
-        limits = ranking.fit.rank_limits(ranking.settings.better).loc[rows["treatment"]]
-        effects = ranking.fit.against(ranking.reference, None)
-        cells = dict(zip(effects["treatment1"], ranking.scale.intervals(effects), strict=True))
-        return {
-            "Treatment": rows["treatment"],
-            "Rank": rows["rank"],
-            f"{ranking.scale.level} rank interval": [
-                span(str(row.lower), str(row.upper)) for row in limits.itertuples()
-            ],
-            "Share of ability": map(percent, rows["share"]),
-            ranking.scale.heading: [cells.get(name, "reference") for name in rows["treatment"]],
-        }
 
     def abilities(self) -> Columns:
         rows, reference = self.ranking.abilities, self.ranking.settings.reference
@@ -80,7 +61,7 @@ class Hierarchies:
         }
 
     def leader_against_rest(self) -> Columns:
-        leader, *rivals = self.ranking.abilities["treatment"][: MOST_RIVALS + 1]
+        leader, *rivals = self.ranking.abilities["treatment"]
         rows = self.ranking.hierarchy.pair_probabilities
         turned = rows.rename(
             columns={"treatment1": "treatment2", "treatment2": "treatment1"}
@@ -93,8 +74,16 @@ class Hierarchies:
             heading: [percent(p, 1) for p in chances[name]] for name, heading in headings.items()
         }
 
-    def metrics(self) -> Columns:
-        return EffectTables(self.ranking, self.ranking.scale).metrics()
+    def preferences(self) -> Columns:
+        rows, by_study = self.ranking.preferences, self.ranking.settings.evidence == "study"
+        scale = Scale.of(self.ranking.trials) if by_study else self.ranking.scale
+        verdicts = {"treatment1": "First", "tie": "Tie", "treatment2": "Second"}
+        return {
+            **({"Study": rows["study"]} if by_study else {}),
+            "Comparison": versus(rows),
+            scale.heading: scale.intervals(rows),
+            "Preferred": rows["outcome"].map(verdicts),
+        }
 
     def side_by_side(self) -> Columns:
         shown = [

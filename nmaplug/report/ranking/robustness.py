@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,11 @@ import pandas as pd
 
 from nmaplug.core.numbers import brief, count, number, p_value, percent
 from nmaplug.core.scale import Scale
-from nmaplug.core.text import in_blocks
 from nmaplug.ranking.parts import Fragility, Tree
 from nmaplug.ranking.result import Ranking
 from nmaplug.report.network.evidence import versus
 from nmaplug.report.tables import Columns
-from nmaplug.report.text import bold
 
-MOST_LISTED = 20
-LEAVES_ACROSS = 5
 NO_LEADER = "no hierarchy"
 
 
@@ -37,20 +32,9 @@ class Robustness:
             figures += 1
         return number(value, max(0, figures - math.floor(math.log10(value))))
 
-    @cached_property
-    def tipping_points(self) -> pd.DataFrame:
-        """All, or of very many the nearest to the chosen MCID, those that change most first."""
-        assert self.ranking.mcid_path
-        path, measure = self.ranking.mcid_path, self.scale.measure
-        rows = path.tipping_points
-        distance = (measure.to_analysis(rows["mcid"]) - measure.to_analysis(path.chosen)).abs()
-        nearest = rows.loc[distance.sort_values(kind="stable").index]
-        leader, order = (nearest[nearest[f"{what}_changes"]] for what in ("leader", "order"))
-        first = pd.concat([leader.head(MOST_LISTED // 2), order.head(MOST_LISTED // 4), nearest])
-        return first[~first.index.duplicated()].head(MOST_LISTED).sort_index()
-
     def tipping_table(self) -> Columns:
-        rows = self.tipping_points
+        assert self.ranking.mcid_path
+        rows = self.ranking.mcid_path.tipping_points
         return {
             "MCID": map(self.mcid, rows["mcid"]),
             **self._comparisons(rows),
@@ -64,17 +48,11 @@ class Robustness:
         assert self.ranking.fragility
         return self.ranking.fragility
 
-    @cached_property
-    def influential(self) -> pd.DataFrame:
-        """The studies whose omission changes the order or loses a treatment, strongest first."""
+    def leave_one_out(self) -> Columns:
+        """The studies that matter most come first."""
         rows = self._fragility.leave_one_out
         assert rows is not None
-        rows = rows[rows["order_changes"] | rows["leader_changes"] | rows["remark"].notna()]
-        keys = ["leader_changes", "largest_rank_shift"]
-        return rows.sort_values(keys, ascending=False, kind="stable").head(MOST_LISTED)
-
-    def leave_one_out(self) -> Columns:
-        rows = self.influential
+        rows = rows.sort_values(["leader_changes", "largest_rank_shift"], ascending=False)
         columns: dict[str, Any] = {
             "Study left out": rows["study"],
             "First place": _leaders(rows, "leader"),
@@ -137,7 +115,7 @@ class Robustness:
         return [node for node in nodes if node["status"] != "split"]
 
     def instability(self) -> Columns:
-        rows, alpha = self._tree.instability, self._tree.alpha
+        rows = self._tree.instability
         return {
             "Node": rows["node"],
             "Covariate": rows["covariate"],
@@ -146,33 +124,22 @@ class Robustness:
             "Statistic": [number(s) if pd.notna(s) else "not tested" for s in rows["statistic"]],
             "Asymptotic p": map(p_value, rows["p_asymptotic"]),
             "Resampled p": map(p_value, rows["p_value"]),
-            "Adjusted p": [
-                bold(p_value(p)) if p <= alpha else p_value(p) for p in rows["p_adjusted"]
-            ],
+            "Adjusted p": map(p_value, rows["p_adjusted"]),
         }
 
-    def leaf_tables(self) -> list[Columns]:
-        leaves = [(f"Node {node}", rows) for node, rows in self._tree.abilities.groupby("node")]
-        return [self._standings(dict(block)) for block in in_blocks(leaves, LEAVES_ACROSS)]
-
-    @property
-    def listed_treatments(self) -> list[str]:
-        """In the order of the main hierarchy; of very many, the best."""
-        order = list(self.ranking.abilities["treatment"]) or list(self.ranking.trials.treatments)
-        return order if len(order) <= 30 else order[:MOST_LISTED]
+    def subgroups(self) -> Columns:
+        leaves = self._tree.abilities.groupby("node")
+        return self._standings({f"Node {node}": rows for node, rows in leaves})
 
     def _standings(self, hierarchies: dict[str, pd.DataFrame]) -> Columns:
-        order = self.listed_treatments
+        order = list(self.ranking.abilities["treatment"]) or list(self.ranking.trials.treatments)
         columns: dict[str, Any] = {"Treatment": order}
         for heading, rows in hierarchies.items():
             cells = {
                 row["treatment"]: f"{percent(row['share'], 1)}\xa0({row['rank']})"
                 for row in rows.dropna(subset="rank").to_dict("records")
             }
-            columns[heading] = [
-                bold(cell) if cell and cell.endswith("(1)") else cell
-                for cell in map(cells.get, order)
-            ]
+            columns[heading] = list(map(cells.get, order))
         return columns
 
     def _comparisons(self, rows: pd.DataFrame) -> dict[str, list[Any]]:
@@ -186,9 +153,9 @@ def _verdicts(rows: pd.DataFrame, column: str) -> list[str]:
 
 
 def _leaders(rows: pd.DataFrame, column: str) -> list[str]:
-    """Who is first, in bold where that changes."""
+    """Who is first, and whether that is a change."""
     leaders = zip(map(_leader, rows[column]), rows["leader_changes"], strict=True)
-    return [bold(name) if changes else name for name, changes in leaders]
+    return [f"{name} (a change)" if changes else name for name, changes in leaders]
 
 
 def _leader(names: object) -> str:

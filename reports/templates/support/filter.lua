@@ -2,6 +2,9 @@
 -- tokens such as ⟦3c⟧ back into characters, when nothing can read them as markup any more.
 
 local TOKEN = "⟦(%x+)⟧"
+local UPRIGHT = '<w:pgSz w:w="11906" w:h="16838" w:orient="portrait"/>'
+local LANDSCAPE = '<w:pgSz w:w="16838" w:h="11906" w:orient="landscape"/><w:pgMar w:top="680" '
+  .. 'w:right="680" w:bottom="850" w:left="680" w:header="400" w:footer="400" w:gutter="0"/>'
 local SHORT_TABLE = 20 -- Word keeps a table of at most this many rows on one page.
 
 local function read(path)
@@ -91,6 +94,38 @@ local function styled(style, inlines)
   return pandoc.Div({ pandoc.Para(inlines) }, { ["custom-style"] = style })
 end
 
+local function openxml(code) return pandoc.RawInline("openxml", code) end
+
+-- A cell that is one span is shaded by its `fill`, or with the class `across` takes its whole row.
+local function span_of(cell)
+  local block = cell.contents[1]
+  local inline = block and block.t == "Plain" and block.content[1]
+  return inline and inline.t == "Span" and inline or nil
+end
+
+local function style_cells(grid)
+  for _, body in ipairs(grid.bodies) do
+    for _, row in ipairs(body.body) do
+      for _, cell in ipairs(row.cells) do
+        local span = span_of(cell)
+        local across = span and span.classes:includes("across")
+        local fill = across and "e9edf2" or span and span.attributes.fill
+        if fill then
+          cell.contents = { pandoc.Plain(span.content) }
+          cell.attributes["typst:fill"] = FORMAT == "typst" and 'rgb("#' .. fill .. '")' or nil
+          cell.attributes.style = FORMAT == "html" and "background: #" .. fill or nil
+          cell.attributes.fill = FORMAT == "docx" and fill or nil
+        end
+        if across then
+          cell.col_span, row.cells = #grid.colspecs, { cell }
+          break
+        end
+      end
+    end
+  end
+  return grid
+end
+
 -- Quarto starts a caption with its kind, a space, its number and a full stop.
 local function embolden_number(block)
   local words = block.content:filter(function(inline) return inline.t ~= "RawInline" end)
@@ -104,7 +139,7 @@ local function word_table(grid)
     for number, row in ipairs(rows) do
       for _, cell in ipairs(row.cells) do
         local inlines = pandoc.utils.blocks_to_inlines(cell.contents)
-        cell.contents = { styled(style(number, #rows), inlines) }
+        cell.contents = { styled(cell.col_span > 1 and "Table Group" or style(number, #rows), inlines) }
       end
     end
   end
@@ -116,6 +151,32 @@ local function word_table(grid)
     end)
   end
   return grid
+end
+
+-- Pandoc cannot shade a cell in Word, nor narrow its margins.
+local function word_league(grid, size, width)
+  local function cell_of(cell)
+    local inlines = pandoc.utils.blocks_to_inlines(cell.contents)
+    local text = pandoc.utils.stringify(inlines):gsub("[&<]", { ["&"] = "&amp;", ["<"] = "&lt;" })
+    return ('<w:tc><w:tcPr><w:shd w:val="clear" w:color="auto" w:fill="%s"/><w:vAlign w:val="center"/></w:tcPr>'
+      .. '<w:p><w:pPr><w:pStyle w:val="LeagueText"/></w:pPr><w:r><w:rPr>%s<w:sz w:val="%d"/></w:rPr>'
+      .. '<w:t xml:space="preserve">%s</w:t></w:r></w:p></w:tc>'):format(
+      cell.attributes.fill or "auto", inlines[1] and inlines[1].t == "Strong" and "<w:b/>" or "", 2 * size,
+      (text:gsub("⟦a⟧", '</w:t><w:br/><w:t xml:space="preserve">')))
+  end
+  local rows = pandoc.List(grid.bodies[1].body):map(function(row)
+    return "<w:tr>" .. table.concat(pandoc.List(row.cells):map(cell_of)) .. "</w:tr>"
+  end)
+  rows[#rows] = rows[#rows]:gsub('"LeagueText"/>', '%0<w:keepNext w:val="0"/>')
+  return pandoc.RawBlock("openxml", '<w:tbl><w:tblPr><w:tblStyle w:val="League"/>'
+    .. '<w:tblW w:w="5000" w:type="pct"/><w:tblLayout w:type="fixed"/></w:tblPr><w:tblGrid>'
+    .. ('<w:gridCol w:w="%d"/>'):format(width // #grid.colspecs):rep(#grid.colspecs) .. "</w:tblGrid>"
+    .. table.concat(rows) .. "</w:tbl>")
+end
+
+-- Ends a section. nmaplug then gives the upright ones the page of the reference document.
+local function word_section(page)
+  return pandoc.RawBlock("openxml", "<w:p><w:pPr><w:spacing w:line=\"20\" w:lineRule=\"exact\"/><w:sectPr>" .. page .. "</w:sectPr></w:pPr></w:p>")
 end
 
 local function word_float(div, caption_style)
@@ -145,17 +206,44 @@ local function word_unwrap(outer)
   return word_float(float, float.identifier:find("^tbl%-") and "Table Caption" or "Image Caption"), false
 end
 
-local function word_contents(document)
-  local blocks = pandoc.Blocks({ styled("TOC Heading", "Contents") })
+local function league(div)
+  local size, is_landscape = tonumber(div.attributes.size), div.attributes.landscape == "true"
+  if FORMAT == "typst" then
+    local opening = ("#league(%dpt, %s)["):format(size, is_landscape)
+    local function even(grid)
+      grid.colspecs = pandoc.List(grid.colspecs):map(function() return { "AlignCenter", 1 / #grid.colspecs } end)
+      return grid
+    end
+    return { typst(opening), pandoc.Div(div.content:walk({ Table = even })), typst("]") }
+  elseif FORMAT == "docx" then
+    local blocks = div.content:walk({
+      Table = function(grid)
+        return #grid.colspecs > 1 and word_league(grid, size, is_landscape and 15478 or 9360) or nil
+      end,
+    }):walk({ traverse = "topdown", Table = word_unwrap })
+    if not is_landscape then return blocks, false end
+    return pandoc.Blocks({ word_section(UPRIGHT) }) .. blocks .. { word_section(LANDSCAPE) }, false
+  end
+end
+
+-- Word fills in the page numbers when it opens the file.
+local function word_contents(document, is_here)
+  local blocks = pandoc.Blocks({ styled(is_here and "Heading 1" or "TOC Heading", "Contents") })
+  local function field(kind) return '<w:r><w:fldChar w:fldCharType="' .. kind .. '/></w:r>' end
   document:walk({
     Header = function(header)
       if header.level <= 2 and not header.classes:includes("unlisted") then
-        local link = pandoc.Link(header.content, "#" .. header.identifier)
-        blocks:insert(styled("Contents " .. header.level, { link }))
+        -- Pandoc names a long bookmark by its hash.
+        local id = header.identifier
+        local is_plain = id:match("^%a") and utf8.len(id) <= 40
+        local bookmark = is_plain and id or "X" .. pandoc.utils.sha1(id):sub(2)
+        local page = "<w:r><w:tab/></w:r>" .. field('begin" w:dirty="true"')
+          .. '<w:r><w:instrText xml:space="preserve"> PAGEREF ' .. bookmark .. " \\h </w:instrText></w:r>"
+          .. field('separate"') .. field('end"')
+        blocks:insert(styled("Contents " .. header.level, { pandoc.Link(header.content, "#" .. id), openxml(page) }))
       end
     end,
   })
-  blocks:insert(pandoc.RawBlock("openxml", '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'))
   return blocks
 end
 
@@ -164,15 +252,17 @@ local function layout(document)
     local class = div.classes[1]
     if class == "html-file" then
       return FORMAT == "html" and pandoc.RawBlock("html", read(div.attributes.path) or "") or {}
+    elseif class == "league" then
+      return league(div)
     elseif FORMAT == "typst" then
-      if class == "contents" then return typst("#contents()") end
+      if class == "contents" then return typst(("#contents(%s)"):format(div.classes:includes("here"))) end
       if class == "note" then return { typst("#note["), pandoc.Div(div.content), typst("]") } end
       if class == "continued" then
         local image, caption = table.unpack(div.content)
         return { typst("#continued(["), image, typst("], ["), caption, typst("])") }
       end
     elseif FORMAT == "docx" then
-      if class == "contents" then return word_contents(document), false end
+      if class == "contents" then return word_contents(document, div.classes:includes("here")), false end
       if class == "continued" then return word_float(div, "Image Caption"), false end
       if class == "note" then
         return div.content:walk({
@@ -202,7 +292,7 @@ function Pandoc(document)
   check_results(document.meta)
   if FORMAT == "typst" then document.blocks = typst_opening(document.meta) .. document.blocks end
   document.blocks = document.blocks
-    :walk({ Para = embolden_number, Plain = embolden_number })
+    :walk({ Para = embolden_number, Plain = embolden_number, Table = style_cells })
     :walk(layout(document))
     :walk(tokens)
   for _, key in ipairs({ "title", "subtitle", "pagetitle", "author-meta" }) do

@@ -11,7 +11,7 @@
   </w:style>
   <w:style w:type="paragraph" w:styleId="BodyText">
     <w:name w:val="Body Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="140" w:after="100" w:line="269" w:lineRule="auto"/></w:pPr>
+    <w:pPr><w:spacing w:before="100" w:after="80" w:line="254" w:lineRule="auto"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="FirstParagraph">
     <w:name w:val="First Paragraph"/><w:basedOn w:val="BodyText"/><w:qFormat/>
@@ -27,7 +27,7 @@
   <w:style w:type="paragraph" w:styleId="Title">
     <w:name w:val="Title"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:spacing w:before="0" w:after="140"/></w:pPr>
-    <w:rPr><w:b/><w:sz w:val="38"/></w:rPr>
+    <w:rPr><w:b/><w:sz w:val="34"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Subtitle">
     <w:name w:val="Subtitle"/><w:basedOn w:val="Normal"/><w:qFormat/>
@@ -61,16 +61,18 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Contents1">
     <w:name w:val="Contents 1"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="130" w:after="20"/></w:pPr>
+    <w:pPr><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs><w:spacing w:before="70" w:after="10"/></w:pPr>
+    <w:rPr><w:b/><w:sz w:val="17"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Contents2">
     <w:name w:val="Contents 2"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="20" w:after="20"/><w:ind w:left="300"/></w:pPr>
+    <w:pPr><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs><w:spacing w:before="10" w:after="10"/><w:ind w:left="300"/></w:pPr>
+    <w:rPr><w:sz w:val="17"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Caption">
     <w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:keepLines/></w:pPr>
-    <w:rPr><w:sz w:val="17"/></w:rPr>
+    <w:rPr><w:sz w:val="16"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableCaption">
     <w:name w:val="Table Caption"/><w:basedOn w:val="Caption"/><w:qFormat/>
@@ -86,8 +88,8 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableText">
     <w:name w:val="Table Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="35" w:after="35" w:line="240" w:lineRule="auto"/></w:pPr>
-    <w:rPr><w:sz w:val="16"/></w:rPr>
+    <w:pPr><w:spacing w:before="25" w:after="25" w:line="240" w:lineRule="auto"/></w:pPr>
+    <w:rPr><w:sz w:val="15"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableTextKept">
     <w:name w:val="Table Text Kept"/><w:basedOn w:val="TableText"/><w:qFormat/>
@@ -97,10 +99,22 @@
     <w:name w:val="Table Heading"/><w:basedOn w:val="TableTextKept"/><w:qFormat/>
     <w:rPr><w:b/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableGroup">
+    <w:name w:val="Table Group"/><w:basedOn w:val="TableTextKept"/><w:qFormat/>
+    <w:pPr><w:shd w:val="clear" w:color="auto" w:fill="E9EDF2"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="LeagueText">
+    <w:name w:val="League Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
+    <w:pPr><w:keepNext/><w:spacing w:before="20" w:after="20" w:line="240" w:lineRule="auto"/><w:jc w:val="center"/></w:pPr>
+    <w:rPr><w:sz w:val="12"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="Bibliography">
+    <w:name w:val="Bibliography"/><w:basedOn w:val="SmallPrint"/><w:qFormat/>
+  </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="SmallPrint">
     <w:name w:val="Small Print"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:spacing w:before="80" w:after="60"/></w:pPr>
-    <w:rPr><w:sz w:val="16"/></w:rPr>
+    <w:rPr><w:sz w:val="15"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="SourceCode">
     <w:name w:val="Source Code"/><w:basedOn w:val="Normal"/><w:qFormat/>
@@ -133,5 +147,19 @@
         <w:vAlign w:val="bottom"/>
       </w:tcPr>
     </w:tblStylePr>
+  </w:style>
+  <w:style w:type="table" w:customStyle="1" w:styleId="League">
+    <w:name w:val="League"/><w:qFormat/>
+    <w:tblPr>
+      <w:tblBorders>
+        <w:top w:val="single" w:sz="4" w:space="0" w:color="BEBEBE"/>
+        <w:left w:val="single" w:sz="4" w:space="0" w:color="BEBEBE"/>
+        <w:bottom w:val="single" w:sz="4" w:space="0" w:color="BEBEBE"/>
+        <w:right w:val="single" w:sz="4" w:space="0" w:color="BEBEBE"/>
+        <w:insideH w:val="single" w:sz="4" w:space="0" w:color="BEBEBE"/>
+        <w:insideV w:val="single" w:sz="4" w:space="0" w:color="BEBEBE"/>
+      </w:tblBorders>
+      <w:tblCellMar><w:left w:w="10" w:type="dxa"/><w:right w:w="10" w:type="dxa"/></w:tblCellMar>
+    </w:tblPr>
   </w:style>
 </w:styles>
