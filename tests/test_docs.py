@@ -6,6 +6,7 @@ import runpy
 import shlex
 import subprocess
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -48,6 +49,34 @@ def test_examples_run(examples, tmp_path, monkeypatch):
             subprocess.run(["R", "CMD", "INSTALL", "-l", tmp_path, ROOT / "r"], check=True)
             (tmp_path / "example.R").write_text(code, encoding="utf-8")
             subprocess.run(["Rscript", "example.R"], env=os.environ | {"R_LIBS": "."}, check=True)
+
+
+def test_the_readme_leads_from_its_sheet_to_a_summary_of_findings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    readme = PAGES[0].read_text(encoding="utf-8")
+    sheet = re.search(r"(^\|.*\n)+", readme, re.MULTILINE)[0]
+    header, _, *rows = (re.findall(r"\| *([^|]+?) *(?=\|)", line) for line in sheet.splitlines())
+    pd.DataFrame(rows, columns=header).to_excel("extraction.xlsx", index=False)
+    init, review = (
+        shlex.split(line, comments=True)
+        for line in re.findall(r"^python3 run.py nmaplug (.*)", readme, re.MULTILINE)
+    )
+
+    assert CliRunner().invoke(main, init).exit_code == 0
+    file = tmp_path / "review.toml"
+    draft = file.read_text(encoding="utf-8")
+    file.write_text('engine = "native"\n' + draft.replace("# better", "better"), encoding="utf-8")
+    # docs/review.md runs the same command with the rendering, which is slow.
+    done = CliRunner().invoke(main, review[: review.index("--report")])
+
+    assert done.exit_code == 0, done.output
+    findings = pd.read_csv("results/tables/summary_of_findings.csv")
+    assert set(findings["outcome"]) == {"responders", "dropouts"}
+
+
+def test_the_readme_lists_every_page():
+    manual = PAGES[0].read_text(encoding="utf-8").split("## Manual")[1]
+    assert set(re.findall(r"\(docs/([\w-]+\.md)\)", manual)) == {page.name for page in PAGES[1:]}
 
 
 def anchors_of(page):

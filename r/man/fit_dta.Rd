@@ -4,7 +4,7 @@
 \title{Meta-analysis of the accuracy of one diagnostic test, or of several}
 \description{
 Fits one of three Bayesian models, which the data choose unless you give \code{model}:
-\code{"bivariate"} for one test with one table a study, \code{"curve"} if a test has four or more
+\code{"bivariate"} for one test with one threshold or none, \code{"curve"} if a test has four or more
 thresholds, and otherwise \code{"thresholds"}, after Owen et al. (2018).
 
 \code{plot} draws each test's accuracy against its threshold for the curve model, the studies and
