@@ -1,14 +1,10 @@
 """The five steps of an iteration, compiled as one function."""
 
-import hashlib
-from collections.abc import Callable
 from math import sqrt
-from pathlib import Path
 from typing import NamedTuple
 
 from numpy.random import Generator
 
-from nmaplug.core import cholesky
 from nmaplug.core.arrays import Bools, Floats, compiled, kernel
 from nmaplug.dta.sampler.acceptance import adapted
 from nmaplug.dta.sampler.algebra import MEASURES, copy
@@ -84,51 +80,35 @@ def keep(model: Model, state: State, record: Record, draw: int) -> None:
     record.loglik[draw] = loglik
 
 
-def build_advance(sources: str) -> Callable[..., str]:
-    """numba's cache watches this file and this closure, but not the kernels' files.
-
-    So the closure holds a digest of those, and machine code can never outlive its source.
-    """
-
-    def advance(
-        rng: Generator,
-        model: Model,
-        current: State,
-        proposal: State,
-        work: Workspace,
-        tuning: Tuning,
-        record: Record,
-        thin: int,
-        adapting: bool,
-        interrupted: Bools,
-    ) -> str:
-        """Fill `record` with every `thin`-th state, unless another thread sets `interrupted`."""
-        duration, sweeps = tuning.duration, tuning.sweeps
-        for iteration in range(thin * len(record.loglik)):
-            if interrupted[0]:
-                break
-            rate = 1 / sqrt(iteration + LEARNING_DELAY) if adapting else 0.0
-            if iteration == 0 or update_sparse(rng, model, current):
-                follow(model, current)
-            update_effects(rng, model, current, proposal, tuning.studies, rate)
-            accepted = update_coefficients(rng, model, current, proposal, work, duration[0])
-            duration[0] = adapted(duration[0], accepted, TARGET_FLOW_ACCEPTANCE, rate)
-            for sweep in range(len(sweeps)):
-                if sweep == 0:
-                    accepted = update_heterogeneity(rng, model, current, proposal, tuning, rate)
-                else:
-                    accepted = update_thresholds(rng, model, sweep, current, proposal, tuning, rate)
-                sweeps[sweep] = adapted(sweeps[sweep], accepted, TARGET_SWEEP_ACCEPTANCE, rate)
-            if (iteration + 1) % thin == 0:
-                keep(model, current, record, iteration // thin)
-        return sources
-
-    return compiled(advance)
-
-
-def digest_of_sources() -> str:
-    files = [*sorted(Path(__file__).parent.glob("*.py")), Path(cholesky.__file__)]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-
-
-advance = build_advance(digest_of_sources())
+@compiled
+def advance(
+    rng: Generator,
+    model: Model,
+    current: State,
+    proposal: State,
+    work: Workspace,
+    tuning: Tuning,
+    record: Record,
+    thin: int,
+    adapting: bool,
+    interrupted: Bools,
+) -> None:
+    """Fill `record` with every `thin`-th state, unless another thread sets `interrupted`."""
+    duration, sweeps = tuning.duration, tuning.sweeps
+    for iteration in range(thin * len(record.loglik)):
+        if interrupted[0]:
+            break
+        rate = 1 / sqrt(iteration + LEARNING_DELAY) if adapting else 0.0
+        if iteration == 0 or update_sparse(rng, model, current):
+            follow(model, current)
+        update_effects(rng, model, current, proposal, tuning.studies, rate)
+        accepted = update_coefficients(rng, model, current, proposal, work, duration[0])
+        duration[0] = adapted(duration[0], accepted, TARGET_FLOW_ACCEPTANCE, rate)
+        for sweep in range(len(sweeps)):
+            if sweep == 0:
+                accepted = update_heterogeneity(rng, model, current, proposal, tuning, rate)
+            else:
+                accepted = update_thresholds(rng, model, sweep, current, proposal, tuning, rate)
+            sweeps[sweep] = adapted(sweeps[sweep], accepted, TARGET_SWEEP_ACCEPTANCE, rate)
+        if (iteration + 1) % thin == 0:
+            keep(model, current, record, iteration // thin)
