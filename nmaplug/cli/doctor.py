@@ -1,5 +1,6 @@
 """`nmaplug doctor`."""
 
+import re
 import shutil
 import subprocess
 
@@ -7,6 +8,9 @@ import click
 
 from nmaplug.cli.output import say
 from nmaplug.core.errors import DependencyError, NmaplugError
+
+OLDEST_QUARTO = (1, 7)
+"""Earlier versions fail to render the PDF."""
 
 
 @click.command()
@@ -17,6 +21,7 @@ def doctor() -> None:
         "The netmeta engine, and netmeta fits as input": _netmeta,
         "Rendered appendices": _quarto,
         "Chinese, Japanese and Korean labels in figures": _font,
+        "Quick starts, from code that is compiled once": _cache,
     }
     for feature, check in checks.items():
         try:
@@ -42,10 +47,15 @@ def _quarto() -> str:
     program = shutil.which("quarto")
     if program is None:
         raise DependencyError(f"Quarto is not on the PATH. {remedy}")
-    run = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
-    if run.returncode:
+    run = subprocess.run([program, "--version"], capture_output=True, check=False)
+    found = re.search(rb"(\d+)\.(\d+)[.\d]*", run.stdout)
+    if run.returncode or not found:
         raise DependencyError(f"Quarto does not start; conda's needs activating. {remedy}")
-    return f"Quarto {run.stdout.strip()}"
+    name = f"Quarto {found[0].decode()}"
+    if (int(found[1]), int(found[2])) < OLDEST_QUARTO:
+        oldest = ".".join(map(str, OLDEST_QUARTO))
+        raise DependencyError(f"This is {name}, and {oldest} or later is needed. {remedy}")
+    return name
 
 
 def _font() -> str:
@@ -54,3 +64,16 @@ def _font() -> str:
     if not can_draw("試験"):
         raise DependencyError("Install Noto Sans CJK (conda-forge: font-ttf-noto-cjk).")
     return ", ".join(families())
+
+
+def _cache() -> str:
+    from nmaplug.core.arrays import cache_folder
+    from nmaplug.ranking.existence import status
+
+    folder = cache_folder(status)
+    if folder is None:
+        raise DependencyError(
+            "numba has no folder to write to, so every analysis runs but first compiles its code. "
+            "Set the variable NUMBA_CACHE_DIR to a folder of your own."
+        )
+    return folder

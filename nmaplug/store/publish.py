@@ -56,11 +56,15 @@ def publishing(folder: Path, outdates: Callable[[str], bool] = lambda _: False) 
         try:
             yield draft
             _commit(folder, outdates)
+        except OSError as error:
+            if error.errno and not error.filename:  # A write to a full disk names no file.
+                error.filename = str(folder.resolve())
+            raise
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         try:
             _finish(folder)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemExit):
             _finish(folder)
             raise
 
