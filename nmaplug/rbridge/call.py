@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -48,18 +48,18 @@ def call_r(task: str, **arguments: Any) -> Reply:
 def calling_r(requests: Sequence[Request]) -> Iterator[Callable[[int], Reply]]:
     """Start one worker on some requests, and yield a function that waits for the reply to each.
 
-    The worker ends with the block, so Ctrl-C stops it, and arrives as KeyboardInterrupt.
+    The worker ends with the block, so Ctrl-C stops it, and arrives as KeyboardInterrupt. If this
+    process is killed, the pipe that carried the requests closes, and the worker ends itself.
     """
     if importlib.util.find_spec("rpy2") is None:
         yield lambda _: _reply({"unavailable": ["This needs R's netmeta, and rpy2 is missing"]})
         return
-    with tempfile.TemporaryDirectory(prefix="nmaplug-r-") as scratch:
-        asked, answers, log = (Path(scratch, name) for name in ("asked", "answers", "log"))
-        asked.write_text(json.dumps(requests), encoding="ascii")
+    with tempfile.TemporaryDirectory(prefix="nmaplug-r-", ignore_cleanup_errors=True) as scratch:
+        answers, log = Path(scratch, "answers"), Path(scratch, "log")
         with log.open("wb") as errors:
             worker = subprocess.Popen(
-                [sys.executable, "-P", Path(__file__).with_name("worker.py"), asked, answers],
-                stdin=subprocess.DEVNULL,
+                [sys.executable, "-P", Path(__file__).with_name("worker.py"), answers],
+                stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 env={**TUNING, **os.environ, "TMPDIR": scratch},
@@ -70,14 +70,18 @@ def calling_r(requests: Sequence[Request]) -> Iterator[Callable[[int], Reply]]:
             status = worker.wait()
             if not answers.exists():
                 last_words = log.read_text(encoding="utf-8", errors="replace").strip()[-500:]
-                raise RError(f"R ended without an answer (status {status}). {last_words}")
+                raise RError(f"R left no answer in {scratch} (status {status}). {last_words}")
             return list(json.loads(answers.read_bytes()))
 
         try:
+            assert worker.stdin is not None
+            with suppress(OSError):  # The worker has died already, and `replies` will say why.
+                worker.stdin.write(json.dumps(requests).encode("ascii") + b"\n")
+                worker.stdin.flush()
             yield lambda position: _reply(replies()[position])
         finally:
             worker.kill()
-            worker.wait()
+            worker.communicate()
 
 
 def _reply(reply: dict[str, Any]) -> Reply:

@@ -1,11 +1,13 @@
-"""The process that embeds R: `python worker.py REQUESTS REPLIES`.
+"""The process that embeds R: `python worker.py REPLIES`, with a line of requests as its input.
 
 Embedded R swallows Ctrl-C and must stay on the main thread, so it gets a process of its own. This
 script imports nothing from nmaplug, and uses only calls that rpy2 3.5 and 3.6 share.
 """
 
 import json
+import os
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,21 @@ def answers(requests: list[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
     return [dict(from_r(r.globalenv["run"](*map(to_r, request)))) for request in requests]
 
 
+def end_with_parent() -> None:
+    """Exit when the input closes, as it does however the parent ends."""
+    # While a thread waits on standard input itself, Windows can hang in loading a library.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 if __name__ == "__main__":
-    request, reply = map(Path, sys.argv[1:])
-    reply.write_text(json.dumps(answers(json.loads(request.read_bytes()))), encoding="ascii")
+    asked, draft = json.loads(sys.stdin.buffer.readline()), Path(sys.argv[1] + ".draft")
+    end_with_parent()
+    draft.write_text(json.dumps(answers(asked)), encoding="ascii")
+    draft.rename(sys.argv[1])

@@ -109,33 +109,25 @@ def test_auto_keeps_a_large_network_from_netmeta(monkeypatch):
     assert nm.fit_network(random_trials(1, 60, 1500)).engine == "native"
 
 
-def has_ended(process_group):
-    try:
-        os.killpg(process_group, 0)
-    except ProcessLookupError:
-        return True
-    return False
+def is_running(process_group):
+    """A process that has ended is still listed until something collects its status."""
+    listed = subprocess.check_output(["ps", "-A", "-o", "pgid=", "-o", "stat="], text=True)
+    rows = map(str.split, listed.splitlines())
+    return any(int(group) == process_group and state[0] != "Z" for group, state in rows)
 
 
 @pytest.mark.r
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
-def test_ctrl_c_stops_r_and_leaves_nothing_behind(tmp_path):
-    random_arms(1, 60, 1500).to_csv(tmp_path / "trials.csv", index=False)
+@pytest.mark.parametrize(
+    ("name", "status", "message"),
+    [("SIGINT", 1, "Aborted!"), ("SIGTERM", 143, ""), ("SIGKILL", -9, "")],
+)
+def test_r_ends_with_the_command(tmp_path, name, status, message):
+    random_arms(1, 60, 1500).to_csv(tmp_path / "trials.csv", index=False)  # minutes of R's work
     (scratch := tmp_path / "scratch").mkdir()
-    words = [
-        "rank",
-        "trials.csv",
-        "--measure",
-        "OR",
-        "--mcid",
-        "1.2",
-        "--better",
-        "higher",
-        "--engine",
-        "netmeta",
-    ]
+    options = ["--measure", "OR", "--better", "higher", "--engine", "netmeta"]
     with subprocess.Popen(
-        [sys.executable, "-m", "nmaplug", *words],
+        [sys.executable, "-m", "nmaplug", "network", "trials.csv", *options],
         cwd=tmp_path,
         env=os.environ | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
@@ -146,8 +138,16 @@ def test_ctrl_c_stops_r_and_leaves_nothing_behind(tmp_path):
         while not list(scratch.glob("*/Rtmp*")):  # R has started
             assert command.poll() is None
             time.sleep(0.1)
-        os.killpg(command.pid, signal.SIGINT)
+        send = os.killpg if name == "SIGINT" else os.kill  # Ctrl-C goes to the whole group.
+        send(command.pid, signal.Signals[name])
         said = command.communicate(timeout=60)[1]
-    assert (command.returncode, said.strip()) == (1, "Aborted!")
-    assert list(scratch.iterdir()) == []
-    assert any(has_ended(command.pid) or time.sleep(0.1) for _ in range(100))
+    assert (command.returncode, said.strip()) == (status, message)
+    assert name == "SIGKILL" or list(scratch.iterdir()) == []
+    assert any(not is_running(command.pid) or time.sleep(0.1) for _ in range(100))
+
+
+@pytest.mark.r
+def test_a_worker_that_dies_at_once_is_an_error(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "no-such-encoding")
+    with pytest.raises(nm.RError, match="R left no answer"):
+        call.call_r("versions", more_than_a_pipe_holds=[0.5] * 100_000)
