@@ -1,8 +1,10 @@
-"""Tests that need a program or the public data skip without them, but never in CI."""
+"""Tests that need a program or the public data skip without them, but not in CI.
+
+There, only the needs that NMAPLUG_MAY_SKIP names may be missing.
+"""
 
 import importlib.util
 import os
-import platform
 import shutil
 
 import pytest
@@ -21,15 +23,15 @@ AVAILABLE = {
     "r": bool(shutil.which("Rscript") and importlib.util.find_spec("rpy2")),
     "quarto": bool(shutil.which("quarto")),
     "chromium": bool(shutil.which("chromium")),
+    "actionlint": bool(shutil.which("actionlint")),
     "shared": (SHARED / "data").is_dir(),
 }
-# On Arm, run.py may be unable to build an environment with R and Quarto.
-OBTAINABLE = {"chromium", "shared"} | ({"r", "quarto"} if platform.machine() == "x86_64" else set())
+MAY_SKIP = os.environ.get("NMAPLUG_MAY_SKIP", "").split()
 
 
 def pytest_runtest_setup(item):
     for need, available in AVAILABLE.items():
         if item.get_closest_marker(need) and not available:
-            if os.environ.get("CI") and need in OBTAINABLE:
+            if os.environ.get("CI") and need not in MAY_SKIP:
                 pytest.fail(f"CI must provide: {need}")
             pytest.skip(f"not available here: {need}")
