@@ -18,7 +18,7 @@ def doctor() -> None:
     """Say what is installed, and how to get what is missing."""
     checks = {
         "Both analyses, with the native engine": _python,
-        "The netmeta engine, and netmeta fits as input": _netmeta,
+        "The netmeta engine": _netmeta,
         "Rendered appendices": _quarto,
         "Chinese, Japanese and Korean labels in figures": _font,
         "Quick starts, from code that is compiled once": _cache,

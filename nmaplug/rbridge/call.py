@@ -16,8 +16,8 @@ from nmaplug.core.errors import DependencyError, RError
 
 TUNING = {"OPENBLAS_NUM_THREADS": "1", "R_GC_MEM_GROW": "3"}
 HOW_TO_GET_R = (
-    "`python3 run.py` in a clone of nmaplug builds an environment that has it. With an R of your "
-    'own, run install.packages("netmeta") there, and `pip install ".[r]"` in the clone.'
+    "On Linux and macOS, `python3 run.py` in a clone of nmaplug builds an environment that has it. "
+    'With an R of your own, run install.packages("netmeta") there, and `pip install rpy2`.'
 )
 SAVE_FIT = """function(fit, path) {
   if (inherits(fit, "netmeta")) {
