@@ -87,7 +87,7 @@ def draw_network(
     heights = np.array([(text.count("\n") + 1) * font / 72 * 1.2 for text in texts])
     largest = float(np.clip(2.2 / count, 0.045, 0.17))
     radii = largest * np.sqrt(np.maximum(np.divide(sizes, max(sizes)), 0.03))
-    radius = min(0.65 + 0.055 * count, style.WIDTH / 2 - widest - largest - 0.12)
+    radius = min(0.6 + 0.065 * count, style.WIDTH / 2 - widest - largest - 0.12)
     x, y = _ring(radius, np.maximum(heights, 2 * radii) + 0.02)
 
     numbered = len(edges) <= NUMBERED_EDGES

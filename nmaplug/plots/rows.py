@@ -112,7 +112,7 @@ class RowPlot:
         rows["text"] = [wrap(label, room, SIZE) for label in rows["label"]]
         rows["group"] = [wrap(group, style.WIDTH - 0.2, SIZE, bold=True) for group in rows["group"]]
         heights = LINE * (rows["text"].str.count("\n") + 1)
-        rows["height"] = heights.clip(lower=APART * (len(self.beside) + 1)) + self.spacing
+        rows["height"] = heights.clip(lower=APART * (len(self.beside) + 1.5)) + self.spacing
         rows["group_height"] = LINE * (rows["group"].str.count("\n") + 1) + 0.05
         return rows
 

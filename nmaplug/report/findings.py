@@ -1,5 +1,6 @@
 """The summary-of-findings table, as text for the appendix and for Word."""
 
+import re
 import string
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -58,7 +59,8 @@ class FindingsTable:
     """One outcome's `rows`, each with its cells by role, and the `headings` of those roles.
 
     Args:
-        most: Of a larger network, only so many treatments are shown, and those that are worse.
+        most: Asks for the compact table of an appendix. Of a larger network, that shows only so
+            many treatments, and those that are significantly worse.
         letters: Of the notes so far, by their text. Tables that are shown as one share them.
     """
 
@@ -72,6 +74,7 @@ class FindingsTable:
         self.network, self.outcome = network, outcome
         self._words = AbsoluteWords(network.absolute, network.scale) if network.absolute else None
         self._certainty = network.certainty if isinstance(network, Ranking) else None
+        self._is_compact = most is not None
         self._letters = {} if letters is None else letters
         rows = findings_of(network)
         treatments = rows["treatment"].unique()
@@ -159,12 +162,15 @@ class FindingsTable:
         yield from self._absolute(row)
         if self._certainty:
             words = rating_words(row["rating"], row["draft"])
+            words = words.replace(" (draft)", "*") if self._is_compact else words
             marks = ",".join(sorted(self._marks(row["treatment"]), key=LETTERS.index))
             yield "certainty", Cell((words, rating_symbols(row["rating"])), marks)
         if not pd.isna(row["rank"]):
             limits = numbers.span(str(row["rank_lower"]), str(row["rank_upper"]))
             yield "rank", Cell((str(row["rank"]), f"({limits})"))
-        yield "meaning", Cell((row["statement"],))
+        against = rf" (than|from) {re.escape(row['reference'])}\.$"
+        statement = re.sub(against, ".", row["statement"]) if self._is_compact else row["statement"]
+        yield "meaning", Cell((statement,))
 
     @cached_property
     def _reasons(self) -> dict[str, list[Row]]:
@@ -180,12 +186,12 @@ class FindingsTable:
             yield self._letters.setdefault(text, LETTERS[len(self._letters)])
 
 
-def how_to_read(tables: Sequence[FindingsTable]) -> str:
+def how_to_read(tables: Sequence[FindingsTable], mark: str = "") -> str:
     said = ["CI, confidence interval."]
     if any("rank" in table.headings for table in tables):
         said.append("After a rank, in brackets, are those that the true effect may have.")
     if any(table.has_drafts for table in tables):
-        said.append("A draft rating, and the statement from it, await the authors' judgement.")
+        said.append(f"{mark}A draft rating, and the statement from it, await the authors' judgement.")
     return " ".join(said)
 
 

@@ -1,6 +1,7 @@
 """What the templates are filled with for the sensitivity analyses of one question in a review."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -11,6 +12,7 @@ from nmaplug.nma.network import Network
 from nmaplug.nma.verdicts import NetworkVerdicts
 from nmaplug.plots.sensitivity import MARKS, sensitivity_rows
 from nmaplug.report.findings import MOST_SHOWN
+from nmaplug.report.text import lines
 from nmaplug.review.result import Question
 
 
@@ -19,7 +21,7 @@ class Sensitivity:
     question: Question
     folders: list[str | None]
 
-    @property
+    @cached_property
     def analyses(self) -> list[dict[str, Any]]:
         """Each one's `name`, `changes`, `findings`, `notes` and `folder`."""
         return [
@@ -51,6 +53,14 @@ class Sensitivity:
         if changed:
             return f"In {which}, the conclusion changes for {listing(changed, most=6)}"
         return f"In {which}, no conclusion against {main.reference} changes"
+
+    def record(self) -> dict[str, list[Any]]:
+        analyses = self.analyses
+        return {
+            "Analysis": [analysis["name"] for analysis in analyses],
+            "Folder": self.folders,
+            "Notes": [lines(*analysis["notes"]) for analysis in analyses],
+        }
 
     def estimates(self) -> dict[str, list[str]]:
         """Those of every analysis that has a result, side by side; or nothing."""

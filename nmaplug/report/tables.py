@@ -11,7 +11,7 @@ from nmaplug.core.arrays import Floats
 from nmaplug.core.numbers import MISSING
 from nmaplug.plots.fonts import text_width
 from nmaplug.plots.style import WIDTH
-from nmaplug.report.text import Markdown, as_shown, escape
+from nmaplug.report.text import LINE_BREAK, Markdown, as_shown, escape
 
 Columns: TypeAlias = Mapping[str, Iterable[object]] | pd.DataFrame
 """Cells under their headings. Cells and headings are escaped unless they are `Markdown`."""
@@ -79,4 +79,5 @@ def _needs(column: list[Markdown]) -> tuple[float, ...]:
         return max((text_width(text, FONT_SIZE, bold) for text, bold in texts), default=0)
 
     longest = widest(cells)
-    return min(widest(words), LONGEST_WORD), longest / 2, longest, widest([heading])
+    halved = longest if any(LINE_BREAK in cell for cell in column[1:]) else longest / 2 + 0.1
+    return min(widest(words), LONGEST_WORD), min(halved, longest), longest, widest([heading])

@@ -13,7 +13,7 @@ def demo(folder):
 @pytest.mark.quarto
 def test_the_demo_runs_a_real_review_through_netmeta(tmp_path):
     done, review = demo(tmp_path), nm.load(tmp_path / "review")
-    assert list(review) == ["Response", "Remission", "Dropout for any reason"]
+    assert list(review) == ["Response", "Remission", "Dropout for adverse effects"]
     response = review["Response"]
     assert (response.engine, len(response.trials.treatments)) == ("netmeta", 9)
     assert len(response.trials.studies) == 59

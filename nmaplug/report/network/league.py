@@ -14,7 +14,7 @@ from nmaplug.ranking.result import Ranking
 from nmaplug.report.text import Markdown, bold, lines
 
 MOST_TREATMENTS = 18
-LANDSCAPE, PADDING = 10.7, 0.06
+LANDSCAPE, PADDING = 10.7, 0.03
 """In inches: the width of a landscape page's text, and the margins of a cell."""
 FILLS = ("8fb8de", "b9d3ea", "dfeaf5", "f5f5f5")
 """From high certainty to very low."""
@@ -39,7 +39,7 @@ class League:
         limits = [scale.limits(lower, upper) for _, lower, upper in shown]
         values = [f"{scale.value(effect)} ●●●●" for effect, _, _ in shown]
         words = [word for name in self.order for word in name.split()]
-        self.is_landscape = count * (self._widest(limits + words, 7) + PADDING) > WIDTH
+        self.is_landscape = count * (self._widest(limits + words, 7) + 2 * PADDING) > WIDTH
         self.is_landscape &= count > 6
         self._column = (LANDSCAPE if self.is_landscape else WIDTH) / count - PADDING
         self.size = 7 if self._widest(limits + values, 7) <= self._column else 6
@@ -55,12 +55,12 @@ class League:
         fits = self._widest(name.split(), self.size) <= self._column
         if fits and text_width(name, self.size, bold=True) <= 2.2 * self._column:
             return name
-        return f"{place}. {shortened(name, self._column, self.size, bold=True)}"
+        return f"{shortened(name, self._column, self.size, bold=True)} ({place})"
 
     @property
     def key(self) -> list[str]:
         pairs = enumerate(zip(self.order, self.labels, strict=True), 1)
-        return [f"{place}, {name}" for place, (name, label) in pairs if name != label]
+        return [f"({place}) {name}" for place, (name, label) in pairs if name != label]
 
     @cached_property
     def _pairs(self) -> list[tuple[str, str]]:

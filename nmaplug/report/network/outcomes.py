@@ -92,7 +92,7 @@ class Outcomes:
         ]
         return {
             "columns": as_one_table(tables),
-            "key": how_to_read(tables),
+            "key": how_to_read(tables, "* "),
             "notes": tables[0].notes,
         }
 

@@ -226,28 +226,27 @@ local function league(div)
   end
 end
 
--- Word fills in the page numbers when it opens the file.
-local function word_contents(document, is_here)
-  local blocks = pandoc.Blocks({ styled(is_here and "Heading 1" or "TOC Heading", "Contents") })
+-- Marks each heading, and returns the entries of the contents. Word fills in their page numbers.
+local function word_entries(document)
+  local entries = pandoc.Blocks({})
   local function field(kind) return '<w:r><w:fldChar w:fldCharType="' .. kind .. '/></w:r>' end
-  document:walk({
-    Header = function(header)
-      if header.level <= 2 and not header.classes:includes("unlisted") then
-        -- Pandoc names a long bookmark by its hash.
-        local id = header.identifier
-        local is_plain = id:match("^%a") and utf8.len(id) <= 40
-        local bookmark = is_plain and id or "X" .. pandoc.utils.sha1(id):sub(2)
-        local page = "<w:r><w:tab/></w:r>" .. field('begin" w:dirty="true"')
-          .. '<w:r><w:instrText xml:space="preserve"> PAGEREF ' .. bookmark .. " \\h </w:instrText></w:r>"
-          .. field('separate"') .. field('end"')
-        blocks:insert(styled("Contents " .. header.level, { pandoc.Link(header.content, "#" .. id), openxml(page) }))
-      end
-    end,
-  })
-  return blocks
+  local function enter(header)
+    if header.level > 2 or header.classes:includes("unlisted") then return nil end
+    local id = 900000 + #entries
+    local page = "<w:r><w:tab/></w:r>" .. field('begin" w:dirty="true"')
+      .. ('<w:r><w:instrText xml:space="preserve"> PAGEREF _Toc%d \\h </w:instrText></w:r>'):format(id)
+      .. field('separate"') .. field('end"')
+    local opening = pandoc.Inlines({ openxml(('<w:hyperlink w:anchor="_Toc%d">'):format(id)) })
+    local entry = opening .. header.content .. { openxml(page .. "</w:hyperlink>") }
+    entries:insert(styled("Contents " .. header.level, entry))
+    header.content:insert(openxml(('<w:bookmarkStart w:id="%d" w:name="_Toc%d"/><w:bookmarkEnd w:id="%d"/>'):format(id, id, id)))
+    return header
+  end
+  document.blocks = document.blocks:walk({ Header = enter })
+  return entries
 end
 
-local function layout(document)
+local function layout(entries)
   local function lay_out(div)
     local class = div.classes[1]
     if class == "html-file" then
@@ -262,7 +261,10 @@ local function layout(document)
         return { typst("#continued(["), image, typst("], ["), caption, typst("])") }
       end
     elseif FORMAT == "docx" then
-      if class == "contents" then return word_contents(document, div.classes:includes("here")), false end
+      if class == "contents" then
+        local heading = styled(div.classes:includes("here") and "Heading 1" or "TOC Heading", "Contents")
+        return pandoc.Blocks({ heading }) .. entries, false
+      end
       if class == "continued" then return word_float(div, "Image Caption"), false end
       if class == "note" then
         return div.content:walk({
@@ -291,9 +293,10 @@ end
 function Pandoc(document)
   check_results(document.meta)
   if FORMAT == "typst" then document.blocks = typst_opening(document.meta) .. document.blocks end
+  local entries = FORMAT == "docx" and word_entries(document)
   document.blocks = document.blocks
     :walk({ Para = embolden_number, Plain = embolden_number, Table = style_cells })
-    :walk(layout(document))
+    :walk(layout(entries))
     :walk(tokens)
   for _, key in ipairs({ "title", "subtitle", "pagetitle", "author-meta" }) do
     local value = document.meta[key]

@@ -14,7 +14,7 @@
   outline(title: "Contents", depth: 2)
 }
 #let league(size, is-landscape, body) = {
-  set table(inset: (x: 0pt, y: 2.6pt), stroke: 0.4pt + luma(190))
+  set table(inset: (x: 0.8pt, y: if is-landscape { 3.6pt } else { 3pt }), stroke: 0.4pt + luma(190))
   set table.cell(align: center + horizon)
   show table.cell: set text(size: size)
   show table.cell: set par(leading: 0.4em)
@@ -35,6 +35,7 @@
 #show heading.where(level: 3): set text(size: 10pt)
 #show raw.where(block: true): set block(fill: luma(243))
 #show raw: set text(size: 7.5pt)
+#show regex("\\d+–\\d+"): box
 #show <refs>: set text(size: 8pt)
 #show <refs>: set block(spacing: 0.8em)
 #show link: set text(fill: accent)
