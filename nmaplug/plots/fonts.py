@@ -40,8 +40,17 @@ def families() -> tuple[str, ...]:
         if str(path) not in known:
             manager.addfont(path)
     installed = {font.name for font in manager.ttflist}
-    choices = ([name for name in group if name in installed] for group in GROUPS)
-    return tuple(names[0] for names in choices if names)
+    choices = (filter(_loads, filter(installed.__contains__, group)) for group in GROUPS)
+    return tuple(filter(None, (next(names, None) for names in choices)))
+
+
+def _loads(family: str) -> bool:
+    """Another environment may have listed a font that this one's FreeType cannot read."""
+    try:
+        _face(family, bold=False)
+    except RuntimeError:
+        return False
+    return True
 
 
 @cache
@@ -84,7 +93,7 @@ def wrap(text: str, width: float, size: float = 8, bold: bool = False) -> str:
 
 def shortened(text: str, width: float, size: float = 8, bold: bool = False) -> str:
     """`text` within `width` inches, with its middle left out if need be."""
-    short, kept = text, min(len(text), 200)
+    short, kept = text, min(len(text), 120)
     while text_width(short, size, bold) > width and kept > 3:
         kept -= 1
         short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"

@@ -63,7 +63,13 @@ def _draw_numbers(axes: Axes, values: pd.Series, groups: list[list[str]], _: flo
     medians = rows.groupby(level=0).median()
     axes.hlines(range(len(groups)), 0, 1, style.SHADE, lw=0.5, transform=axes.get_yaxis_transform())
     axes.axvline(values.median(), color=style.GREY, lw=0.6, ls=(0, (2, 2)))
-    dot: dict[str, Any] = {"color": style.BLUE, "ms": 3, "mew": 0, "alpha": 0.45, "rasterized": len(rows) > 1000}
+    dot: dict[str, Any] = {
+        "color": style.BLUE,
+        "ms": 3,
+        "mew": 0,
+        "alpha": 0.45,
+        "rasterized": len(rows) > 1000,
+    }
     axes.plot(rows.to_numpy(), rows.index, "o", **dot)
     axes.plot(medians.to_numpy(), medians.index, "|", color=style.INK, ms=7, mew=1.1)
     margin = 0.06 * (values.max() - values.min())

@@ -8,9 +8,10 @@ with a marker, a line style or a label.
 
 import io
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, wraps
+from itertools import product
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
@@ -36,6 +37,11 @@ BLUE, TINT, ORANGE = "#0b5394", "#b4cbe3", "#d55e00"
 COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", INK, "#56b4e9", "#e69f00")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
+
+IMAGE_OPTIONS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None, "Creator": None}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
+}
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -141,12 +147,11 @@ def legend(
     return made
 
 
-def drawn(figures: Mapping[str, Figure]) -> dict[str, bytes]:
-    """Each figure as `name.svg`, and as `name.png` at 300 dpi. Its bytes are always the same."""
-    files: dict[str, bytes] = {}
-    for name, figure in figures.items():
-        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
+def drawn(figures: Mapping[str, Figure], suffixes: Iterable[str]) -> dict[str, bytes]:
+    """Each figure as `name.svg` or, at 300 dpi, `name.png`. Its bytes are always the same."""
+    files = {}
+    for suffix, (name, figure) in product(suffixes, figures.items()):
+        figure.savefig(image := io.BytesIO(), format=suffix, **IMAGE_OPTIONS[suffix])
         figure.set_layout_engine("none")  # The first drawing has settled the layout.
-        figure.savefig(png := io.BytesIO(), format="png", pil_kwargs={"compress_level": 3})
-        files |= {f"{name}.svg": svg.getvalue(), f"{name}.png": png.getvalue()}
+        files[f"{name}.{suffix}"] = image.getvalue()
     return files

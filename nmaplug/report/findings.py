@@ -191,7 +191,9 @@ def how_to_read(tables: Sequence[FindingsTable], mark: str = "") -> str:
     if any("rank" in table.headings for table in tables):
         said.append("After a rank, in brackets, are those that the true effect may have.")
     if any(table.has_drafts for table in tables):
-        said.append(f"{mark}A draft rating, and the statement from it, await the authors' judgement.")
+        said.append(
+            f"{mark}A draft rating, and the statement from it, await the authors' judgement."
+        )
     return " ".join(said)
 
 

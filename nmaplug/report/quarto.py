@@ -4,25 +4,34 @@ import os
 import re
 import secrets
 import shutil
+import signal
 import subprocess
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from nmaplug.core.errors import DependencyError
 from nmaplug.core.progress import progress
 from nmaplug.plots.fonts import FONT_FOLDERS, warn_of_missing_characters
-from nmaplug.report.word import finish
+from nmaplug.report.word import finished
 from nmaplug.store.publish import publishing
 
 WRITERS = {"html": "html", "docx": "docx", "pdf": "typst"}
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
-def render(source: Path, stem: Path, formats: Sequence[str]) -> list[Path]:
-    """Render `source` as `stem.format`, in the same folder, for each of the `formats`."""
+def render(
+    source: Path, stem: Path, formats: Sequence[str], meanwhile: Callable[[], None]
+) -> list[Path]:
+    """Render `source` as `stem.format`, in the same folder, for each of the `formats`.
+
+    `meanwhile` is called while Quarto works, or if it is missing.
+    """
     kept = f"The tables and the text are in {source}, and the figures are beside it."
     program = shutil.which("quarto")
     if program is None:
+        meanwhile()
         raise DependencyError(
             f"Quarto was not found, so nothing was rendered. {kept} Install Quarto 1.7 or later "
             "(https://quarto.org, or `conda install -c conda-forge quarto` and activate the "
@@ -36,38 +45,57 @@ def render(source: Path, stem: Path, formats: Sequence[str]) -> list[Path]:
     # its own. The copy stays beside the source, where the paths in an edited source lead.
     folder, scratch = source.parent, f"_nmaplug-{secrets.token_hex(6)}"
     command = [program, "render", f"{scratch}.qmd", "--to", ",".join(WRITERS[f] for f in formats)]
-    fonts = filter(None, [os.environ.get("TYPST_FONT_PATHS"), *map(str, FONT_FOLDERS)])
     cache = [] if (folder / ".quarto").exists() else [folder / ".quarto"]
     try:
         shutil.copyfile(source, folder / f"{scratch}.qmd")
-        with progress("Rendering with Quarto"):
-            run = subprocess.run(
-                command,
-                cwd=folder,
-                env=os.environ | {"TYPST_FONT_PATHS": os.pathsep.join(fonts)},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-                errors="replace",
-                check=False,
-            )
+        with progress("Rendering with Quarto"), _running(command, folder) as run:
+            meanwhile()
+            said = run.communicate()[0]
         if run.returncode or not all((folder / f"{scratch}.{f}").is_file() for f in formats):
             raise DependencyError(
                 f"Quarto failed. {kept} If you have edited that file, mend it, or rename it to get "
                 "a fresh one. Otherwise run `quarto check`: version 1.7 or later is needed, and "
                 "conda's Quarto needs its environment activated. Quarto said:\n"
-                + _complaint(run.stdout).replace(scratch, source.stem)
+                + _complaint(said).replace(scratch, source.stem)
             )
-        if "docx" in formats:
-            finish(folder / f"{scratch}.docx")
         with publishing(folder) as staging:
             for suffix in formats:
-                (folder / f"{scratch}.{suffix}").rename(staging / f"{stem.name}.{suffix}")
+                made = (folder / f"{scratch}.{suffix}").read_bytes()
+                made = finished(made) if suffix == "docx" else made
+                (staging / f"{stem.name}.{suffix}").write_bytes(made)
     finally:
         for leftover in [*folder.glob("_nmaplug-" + 12 * "[0-9a-f]" + "*"), *cache]:
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
     return [folder / f"{stem.name}.{suffix}" for suffix in formats]
+
+
+@contextmanager
+def _running(command: list[str], folder: Path) -> Iterator["subprocess.Popen[str]"]:
+    """If the block is left early, Quarto ends, and so do the programs that it has started."""
+    fonts = filter(None, [os.environ.get("TYPST_FONT_PATHS"), *map(str, FONT_FOLDERS)])
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=os.environ | {"TYPST_FONT_PATHS": os.pathsep.join(fonts)},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        start_new_session=True,
+    ) as run:
+        try:
+            yield run
+        finally:
+            if run.poll() is None:
+                _end_with_children(run.pid)
+
+
+def _end_with_children(process: int) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process)], capture_output=True)
+    else:
+        os.killpg(process, signal.SIGKILL)
 
 
 def _complaint(output: str) -> str:

@@ -36,14 +36,14 @@ def own_document(parts: Path, fill: Callable[[str], str], reference: bytes) -> b
     return _zipped(files | {BODY: fill(files[BODY].decode()).encode(), STYLES: styles})
 
 
-def finish(path: Path) -> None:
+def finished(document: bytes) -> bytes:
     """Keep rows of tables whole, and give every upright section the last one's page and footer."""
-    files = _unzipped(path)
+    files = _unzipped(io.BytesIO(document))
     # LibreOffice ignores a style that keeps rows whole.
     body = files[BODY].replace(b"<w:tr><w:tc>", b"<w:tr><w:trPr><w:cantSplit/></w:trPr><w:tc>")
     last = body[body.rfind(b"<w:sectPr") : body.rfind(b"</w:body>")]
     files[BODY] = body.replace(UPRIGHT, last)
-    path.write_bytes(_zipped(files))
+    return _zipped(files)
 
 
 def _files_in(parts: Path) -> dict[str, bytes]:

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import jinja2
@@ -12,7 +12,7 @@ import jinja2
 from nmaplug.core.errors import InputError, NmaplugWarning, require_choice
 from nmaplug.core.progress import progress
 from nmaplug.plots.fonts import families
-from nmaplug.plots.style import drawn
+from nmaplug.plots.style import IMAGE_OPTIONS, drawn
 from nmaplug.report import quarto
 from nmaplug.report.document import TEMPLATES, Document
 from nmaplug.report.word import reference_document
@@ -72,10 +72,9 @@ def write_document(
     files |= {f"{support}/reference.docx": word_styles, stamp: fingerprint.encode()}
     files |= {name: markup.encode() for name, markup in document.fragments.items()}
     files |= beside or {}
-    if document.sheets:
-        files[tables] = workbook(title, list(document.sheets.values()))
+    needed = {"png" if suffix == "docx" else "svg" for suffix in formats}
     with progress("Drawing the figures"):
-        files |= drawn(document.drawings)
+        files |= drawn(document.drawings, sorted(needed))
 
     with locked(folder):
         source, kept = _source_for(stem, fingerprint), set[str]()
@@ -92,11 +91,27 @@ def write_document(
             is_made = name == tables or name.rpartition("/")[0] in (figures, support)
             return is_spare or (is_made and name not in kept)
 
-        with publishing(folder, outdated) as staging:
-            for name in files.keys() - kept:
-                (staging / name).parent.mkdir(parents=True, exist_ok=True)
-                (staging / name).write_bytes(files[name])
-        return quarto.render(source, stem, list(dict.fromkeys(formats))) if formats else []
+        def write_the_rest() -> None:
+            """What Quarto does not need is made while it works."""
+            rest = drawn(document.drawings, sorted(IMAGE_OPTIONS.keys() - needed))
+            if document.sheets:
+                rest[tables] = workbook(title, list(document.sheets.values()))
+            _publish(folder, rest, kept, lambda _: False)
+
+        _publish(folder, files, kept, outdated)
+        if formats:
+            return quarto.render(source, stem, list(dict.fromkeys(formats)), write_the_rest)
+        write_the_rest()
+        return []
+
+
+def _publish(
+    folder: Path, files: Mapping[str, bytes], kept: set[str], outdated: Callable[[str], bool]
+) -> None:
+    with publishing(folder, outdated) as staging:
+        for name in files.keys() - kept:
+            (staging / name).parent.mkdir(parents=True, exist_ok=True)
+            (staging / name).write_bytes(files[name])
 
 
 def workbook_path(stem: Path) -> Path:

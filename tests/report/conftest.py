@@ -35,7 +35,7 @@ def awkward_folder(tmp_path_factory):
 @pytest.fixture
 def text_of(tmp_path, monkeypatch):
     """The source of an appendix, once it is known to have no loose end."""
-    monkeypatch.setattr(writing, "drawn", lambda _: {})
+    monkeypatch.setattr(writing, "drawn", lambda *_: {})
 
     def write(*results):
         write_appendix(results, tmp_path / "appendix", [])

@@ -290,11 +290,17 @@ local function layout(entries)
   return { traverse = "topdown", Blocks = keep_with_code, Div = lay_out, Table = unwrap }
 end
 
+-- A large table waits as text in a code block, because Quarto is slow to pass over its cells.
+local function read_cells(block)
+  if block.classes:includes("cells") then return pandoc.read(block.text, "markdown-smart").blocks end
+end
+
 function Pandoc(document)
   check_results(document.meta)
   if FORMAT == "typst" then document.blocks = typst_opening(document.meta) .. document.blocks end
   local entries = FORMAT == "docx" and word_entries(document)
   document.blocks = document.blocks
+    :walk({ CodeBlock = read_cells })
     :walk({ Para = embolden_number, Plain = embolden_number, Table = style_cells })
     :walk(layout(entries))
     :walk(tokens)
