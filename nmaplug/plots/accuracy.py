@@ -1,11 +1,12 @@
 """What the figures of diagnostic accuracy share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -22,6 +23,9 @@ BANNER = 0.22
 """The height, in inches, that a figure gains for the warning that a fit cannot be relied on."""
 
 PANELS_A_PAGE = 12
+KEY_WIDTH, KEY_HEIGHT = 1.6, 0.36
+"""In inches: a key stands beside one or two panels, and below more."""
+
 LEVELS = {"study": "between studies", "study_test": "between tests", "table": "between tables"}
 ROLES = {
     "shape": "Shape of the curve",
@@ -65,30 +69,47 @@ def panels(
     titles: Sequence[str],
     alt: str,
     labels: tuple[str, str],
-    below: float = 0.0,
-    largest: float = 3.8,
+    *,
+    has_key: bool = True,
+    largest: tuple[float, float] = (2.6, 2.6),
 ) -> tuple[Figure, list[Axes]]:
-    """A grid of square panels with a shared vertical axis, and `below` inches left for a key."""
+    """A grid of panels with a shared vertical axis, and room for `add_key`.
+
+    Panels are at most `largest` inches across and up, and never taller than they are wide.
+    """
     count = len(titles)
-    columns = 2 if count == 4 else min(count, 3 if count <= 6 else 4)
+    columns = 3 if count in (5, 6) else min(count, 4)
     rows = math.ceil(count / columns)
-    left, gap, under = 0.5, 0.24, 0.45
-    side = min((style.WIDTH - left - 0.12 - gap * (columns - 1)) / columns, largest)
-    texts = [wrap(title, side / 1.1, 8.5) for title in titles]
-    step = side + under + 0.12 + 0.14 * max(text.count("\n") + 1 for text in texts)
-    width = left + columns * (side + gap) - gap + 0.12
+    left, gap, under = 0.5, 0.24, 0.42
+    right, below = (KEY_WIDTH * has_key, 0) if count <= 2 else (0, KEY_HEIGHT * has_key)
+    across = min((style.WIDTH - left - right - 0.12 - gap * (columns - 1)) / columns, largest[0])
+    up = min(across, largest[1])
+    texts = [wrap(title, across / 1.1, 8.5) for title in titles]
+    step = up + under + 0.12 + 0.14 * max(text.count("\n") + 1 for text in texts)
+    width = left + columns * (across + gap) - gap + 0.12 + right
     figure = figure_of(fit, width, rows * step + below, alt)
 
     made = []
     for place, text in enumerate(texts):
         row, column = divmod(place, columns)
         bottom = below + under + (rows - 1 - row) * step
-        axes = style.axes_at(figure, left + column * (side + gap), bottom, side, side)
-        axes.set(title=text, xlabel=labels[0], ylabel="" if column else labels[1])
+        axes = style.axes_at(figure, left + column * (across + gap), bottom, across, up)
+        axes.set(xlabel=labels[0], ylabel="" if column else labels[1])
+        axes.set_title(text, y=1)  # With a place given, matplotlib need not measure the ticks.
         axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.2, 0.4, 0.6, 0.8, 1])
         axes.tick_params(labelleft=not column, labelsize=7 if columns > 2 else 8)
         made.append(axes)
     return figure, made
+
+
+def add_key(figure: Figure, keys: Mapping[str, Artist]) -> None:
+    """Fill the room that `panels` left."""
+    place: dict[str, Any] = {"loc": "lower center", "ncols": 3 if len(keys) > 5 else len(keys)}
+    if len(figure.axes) <= 2:
+        corner = figure.get_figwidth() - KEY_WIDTH, figure.axes[0].bbox.y1 / figure.dpi
+        place = {"loc": "upper left", "bbox_to_anchor": corner}
+        place["bbox_transform"] = figure.dpi_scale_trans
+    style.legend(figure, [*keys.values()], [*keys], fontsize=7.5, borderaxespad=0.1, **place)
 
 
 def in_pages(tests: Sequence[Item]) -> list[Sequence[Item]]:

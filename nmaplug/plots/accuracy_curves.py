@@ -30,7 +30,7 @@ from nmaplug.plots.fonts import wrap
 TESTS_A_PAGE = 3
 LOG_SCALE_FROM = 10
 """The ratio of the highest threshold to the lowest, if most lie towards the lowest."""
-LEFT, GAP, UNDER, KEY = 0.5, 0.55, 0.45, 0.55
+LEFT, GAP, UNDER, KEY = 0.5, 0.55, 0.42, 0.42
 
 
 def plot_curves(fit: AccuracyFit, test: str | None = None) -> Figure:
@@ -52,10 +52,10 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
     places = (f"{brief(best['median'][test], 3)} for {test}" for test in tests)
     alt = (
         "Pooled sensitivity and specificity against the threshold, with the studies, and credible "
-        f"and prediction bands. Youden's index is highest at {listing(places, most=4)}."
+        f"and prediction bands. Their sum is highest at {listing(places, most=4)}."
     )
     titles = [wrap(test, style.WIDTH - LEFT - 0.2, 8.5, bold=True) for test in tests]
-    width, height = (style.WIDTH - LEFT - GAP - 0.2) / 2, 2.3 if len(tests) == 1 else 1.6
+    width, height = (style.WIDTH - LEFT - GAP - 0.2) / 2, 1.9 if len(tests) == 1 else 1.3
     step = height + UNDER + 0.14 + 0.14 * max(title.count("\n") + 1 for title in titles)
     figure, keys = figure_of(fit, style.WIDTH, KEY + len(tests) * step, alt), dict[str, Artist]()
     for row, (test, title) in enumerate(zip(tests, titles, strict=True)):
@@ -63,9 +63,10 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
         for column, measure in enumerate(MEASURES):
             axes = style.axes_at(figure, LEFT + column * (width + GAP), bottom, width, height)
             axes.set(ylim=(-0.03, 1.03), yticks=np.linspace(0, 1, 6), ylabel=measure.capitalize())
-            axes.set_title("" if column else title, loc="left")
+            axes.set_title("" if column else title, loc="left", y=1)
             keys |= _panel(axes, fit, test, measure)
-    style.legend(figure, [*keys.values()], [*keys], loc="lower center", ncols=3, fontsize=7.5)
+    place = {"loc": "lower center", "ncols": 4 if len(keys) > 6 else 3, "borderaxespad": 0.1}
+    style.legend(figure, [*keys.values()], [*keys], fontsize=7.5, **place)
     return figure
 
 
@@ -89,7 +90,7 @@ def _panel(axes: Axes, fit: AccuracyFit, test: str, measure: str) -> dict[str, A
 
     best = fit.curves.best_thresholds.set_index("test").loc[[test]].iloc[0]
     axes.axvspan(best["lower"], best["upper"], color=style.ORANGE, alpha=0.1, lw=0, zorder=0)
-    keys["Best threshold (95% CrI)"] = axes.axvline(
+    keys["Best threshold (95% interval)"] = axes.axvline(
         best["median"], color=style.ORANGE, lw=0.9, ls=style.DASHES[3]
     )
     marked = pooled[pooled["label"].isin(fit.featured)]

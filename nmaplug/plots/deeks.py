@@ -34,8 +34,8 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
     lines, points = fit.asymmetry.tests.set_index("test"), fit.asymmetry.points
     titles = [f"{test} ({p_equals(lines['p_value'][test])})" for test in tests]
     alt = f"Deeks' funnel plot, with the smallest studies at the bottom: {listing(titles, most=4)}."
-    labels = "Diagnostic odds ratio", "1 / √(effective sample size)"
-    figure, grid = panels(fit, titles, alt, labels, largest=2.6)
+    labels = "Diagnostic odds ratio", "1 / √(effective size)"
+    figure, grid = panels(fit, titles, alt, labels, has_key=False, largest=(3.6, 1.6))
     depth = 1.08 * points["effective_size"].min() ** -0.5
     steps = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, depth)
     ticks = [round(tick, 12) for tick in steps if tick <= depth]

@@ -10,7 +10,14 @@ from nmaplug.dta import AccuracyFit
 from nmaplug.dta.parts import MEASURES
 from nmaplug.dta.verdicts import AccuracyVerdicts
 from nmaplug.plots import style
-from nmaplug.plots.accuracy import chosen_tests, in_pages, names_of_tests, panels, require_fit
+from nmaplug.plots.accuracy import (
+    add_key,
+    chosen_tests,
+    in_pages,
+    names_of_tests,
+    panels,
+    require_fit,
+)
 from nmaplug.plots.roc import roc_space
 from nmaplug.plots.rows import Mark
 
@@ -38,7 +45,7 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
         f"{listing(tests, most=4)}."
     ) + (f" Those of {listing(failed, most=4)} depart from the diagonal." if failed else "")
     titles = [test + " (misfit)" * (test in failed) for test in tests]
-    figure, grid = panels(fit, titles, alt, ("Pooled", "Observed"), below=0.25, largest=2.6)
+    figure, grid = panels(fit, titles, alt, ("Pooled", "Observed"), largest=(2.2, 2.2))
     for test, axes in zip(tests, grid, strict=True):
         roc_space(axes)
         rows = fit.check.residuals[fit.check.residuals["test"] == test]
@@ -48,6 +55,5 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
             look = mark.options(ms=size, mew=0.5, alpha=0.75, ls="", rasterized=len(rows) > 1000)
             axes.plot(own["pooled"], own["observed"], **look)
         axes.plot([0, 1], [0, 1], color=style.INK, lw=0.6)
-    keys, names = [Line2D([], [], **m.options(ls="")) for m in MARKS], [m.name for m in MARKS]
-    style.legend(figure, keys, names, loc="lower center", ncols=2, fontsize=7.5, borderaxespad=0.1)
+    add_key(figure, {mark.name: Line2D([], [], **mark.options(ls="")) for mark in MARKS})
     return figure

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from nmaplug.core.errors import InputError, listing
 from nmaplug.dta import AccuracyFit
 from nmaplug.plots import style
-from nmaplug.plots.accuracy import STUDY_GREY, head_to_head, panels, require_fit
+from nmaplug.plots.accuracy import STUDY_GREY, add_key, head_to_head, panels, require_fit
 from nmaplug.plots.fonts import text_width
 from nmaplug.plots.roc import AXIS_LABELS, roc_space, study_points
 
@@ -51,7 +51,7 @@ def _draw(fit: AccuracyFit, pairs: Sequence[tuple[str, str]]) -> Figure:
         "Linked ROC plot. A line joins the results of two tests in the same study, for "
         f"{listing((f'{a} against {b}' for a, b in pairs), most=3)}."
     )
-    figure, grid = panels(fit, titles, alt, AXIS_LABELS, below=0.25, largest=3.2)
+    figure, grid = panels(fit, titles, alt, AXIS_LABELS, largest=(2.2, 2.2))
     tables = _typical_tables(fit)
     looks: list[dict[str, Any]] = [
         {"marker": "o", "color": style.BLUE, "ls": "", "mew": 0.7},
@@ -64,8 +64,8 @@ def _draw(fit: AccuracyFit, pairs: Sequence[tuple[str, str]]) -> Figure:
         axes.add_collection(LineCollection(list(ends), color=STUDY_GREY, lw=0.6, zorder=1))
         for side, look in enumerate(looks):
             axes.plot(*ends[:, side].T, ms=3.8 if len(ends) <= 30 else 2.2, **look)
-    keys, names = [Line2D([], [], **look) for look in looks], ["First test", "Second test"]
-    if len(pairs) == 1 and max(text_width(test, 7.5) for test in pairs[0]) < 1.3:
+    names = ["First test", "Second test"]
+    if len(pairs) == 1 and max(text_width(test, 7.5) for test in pairs[0]) < 1.1:
         names = list(pairs[0])
-    style.legend(figure, keys, names, loc="lower center", ncols=2, fontsize=7.5, borderaxespad=0.1)
+    add_key(figure, {name: Line2D([], [], **look) for name, look in zip(names, looks, strict=True)})
     return figure

@@ -81,7 +81,7 @@ class PairedRows:
             whole = self.table.iloc[side::2].reset_index(drop=True)
             texts, left = proportions(whole), start + side * half + GAP
             room = max(text_width(text, SIZE) for text in texts) + GAP
-            write(left, -0.1, f"{measure.capitalize()} (95% CrI)", weight="bold")
+            write(left, -0.1, f"{measure.capitalize()} (95% interval)", weight="bold")
             for row, down, colour in zip(rows.index, rows["y"], colours, strict=True):
                 write(left, down, texts[row], color=colour)
             axes = style.axes_at(figure, left + room, BELOW, half - room - GAP, depth)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import BoundaryNorm
@@ -15,6 +16,7 @@ from nmaplug.dta import AccuracyFit
 from nmaplug.plots import style
 from nmaplug.plots.accuracy import (
     STUDY_GREY,
+    add_key,
     cells_of,
     figure_of,
     in_pages,
@@ -37,12 +39,14 @@ REGION_STYLES: dict[str, dict[str, Any]] = {
 def plot_roc(fit: AccuracyFit) -> Figure:
     """Pooled sensitivity and specificity with 95% credible and prediction regions."""
     require_fit(fit)
-    return _together(fit) if len(fit.featured) <= TOGETHER else _by_test(fit, names_of_tests(fit))
+    if len(fit.featured) <= TOGETHER:
+        return roc_of(fit, fit.featured)
+    return _by_test(fit, names_of_tests(fit))
 
 
 def roc_pages(fit: AccuracyFit) -> list[Figure]:
     if len(fit.featured) <= TOGETHER:
-        return [_together(fit)]
+        return [roc_of(fit, fit.featured)]
     return [_by_test(fit, tests) for tests in in_pages(names_of_tests(fit))]
 
 
@@ -101,9 +105,11 @@ def draw_estimates(axes: Axes, fit: AccuracyFit, pooled: pd.DataFrame) -> list[L
     return points
 
 
-def region_key() -> tuple[list[Line2D], list[str]]:
-    lines = [Line2D([], [], color=style.GREY, **options) for options in REGION_STYLES.values()]
-    return lines, [f"95% {region} region" for region in REGION_STYLES]
+def region_key() -> dict[str, Artist]:
+    return {
+        f"95% {region} region": Line2D([], [], color=style.GREY, **options)
+        for region, options in REGION_STYLES.items()
+    }
 
 
 def _roc_alt(pooled: pd.DataFrame) -> str:
@@ -116,10 +122,12 @@ def _roc_alt(pooled: pd.DataFrame) -> str:
 
 
 @style.house_style
-def _together(fit: AccuracyFit) -> Figure:
-    pooled, side = pooled_points(fit), 3.8
-    lines, regions = region_key()
-    names = [wrap(label, 1.55) for label in pooled["name"]] + regions + ["A study"]
+def roc_of(fit: AccuracyFit, labels: Sequence[str]) -> Figure:
+    """At most `TOGETHER` of the featured labels, in one panel."""
+    pooled, side = pooled_points(fit), 2.8
+    pooled = pooled[pooled["label"].isin(labels)]
+    keys = region_key() | {"A study": Line2D([], [], marker="o", color=STUDY_GREY, ms=3, ls="")}
+    names = [*(wrap(label, 2.5) for label in pooled["name"]), *keys]
     width = 0.5 + side + 0.6 + max(map(text_width, names))
     figure = figure_of(fit, width, side + 0.55, _roc_alt(pooled))
     axes = style.axes_at(figure, 0.5, 0.45, side, side)
@@ -131,9 +139,8 @@ def _together(fit: AccuracyFit) -> Figure:
         axes.scatter(
             own["x"], own["y"], 9, color=style.COLOURS[kind], alpha=0.4, marker=marker, lw=0
         )
-    lines.append(Line2D([], [], marker="o", color=STUDY_GREY, ms=3, mew=0, ls=""))
-    points = draw_estimates(axes, fit, pooled)
-    style.legend(axes, points + lines, names, loc="upper left", bbox_to_anchor=(1.01, 1))
+    marks = [*draw_estimates(axes, fit, pooled), *keys.values()]
+    style.legend(axes, marks, names, loc="upper left", bbox_to_anchor=(1.01, 1))
     return figure
 
 
@@ -141,7 +148,7 @@ def _together(fit: AccuracyFit) -> Figure:
 def _by_test(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
     pooled, studies = pooled_points(fit), study_points(fit)
     alt = _roc_alt(pooled[pooled["test"].isin(tests)])
-    figure, grid = panels(fit, tests, alt, AXIS_LABELS, below=0.4)
+    figure, grid = panels(fit, tests, alt, AXIS_LABELS)
     for test, axes in zip(tests, grid, strict=True):
         roc_space(axes)
         own, others = pooled[pooled["test"] == test], pooled[pooled["test"] != test]
@@ -154,17 +161,13 @@ def _by_test(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
         if own["threshold"].notna().all():
             threshold_key(axes, points, shown)
 
-    lines, names = region_key()
-    lines.append(Line2D([], [], marker="o", color=style.TINT, ms=2.5, mew=0, ls=""))
-    names.append("A study")
+    keys = region_key()
+    keys["A study"] = Line2D([], [], marker="o", color=style.TINT, ms=2.5, mew=0, ls="")
     if len(pooled) > pooled["test"].nunique():
-        lines.append(Line2D([], [], marker=".", color=style.INK, ms=3, lw=0.6))
-        names.append("Thresholds")
+        keys["Thresholds"] = Line2D([], [], marker=".", color=style.INK, ms=3, lw=0.6)
     if pooled["test"].nunique() > 1:
-        lines.append(Line2D([], [], marker="+", color=style.GREY, ms=3.5, mew=0.6, ls=""))
-        names.append("Other tests")
-    across = len(names) if len(tests) > 1 else 2
-    style.legend(figure, lines, names, loc="lower center", ncols=across, fontsize=7.5)
+        keys["Other tests"] = Line2D([], [], marker="+", color=style.GREY, ms=3.5, mew=0.6, ls="")
+    add_key(figure, keys)
     return figure
 
 
@@ -181,7 +184,7 @@ def _studies(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
         f"Sensitivity against 1 minus specificity in each study of {listing(tests, most=4)}. "
         "Lines join the thresholds of one study."
     )
-    figure, grid = panels(fit, tests, alt, AXIS_LABELS)
+    figure, grid = panels(fit, tests, alt, AXIS_LABELS, has_key=False)
     observed, reported = study_points(fit), cells_of(fit).query("studies > 0")
     for test, axes in zip(tests, grid, strict=True):
         roc_space(axes)

@@ -10,7 +10,7 @@ from nmaplug.core.errors import InputError, listing
 from nmaplug.core.numbers import number
 from nmaplug.dta import AccuracyFit
 from nmaplug.plots import style
-from nmaplug.plots.accuracy import chosen_tests, in_pages, panels, require_fit
+from nmaplug.plots.accuracy import add_key, chosen_tests, in_pages, panels, require_fit
 from nmaplug.plots.roc import (
     AXIS_LABELS,
     REGIONS_A_PANEL,
@@ -51,7 +51,7 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
         "Summary ROC curve with the studies, and pooled points with their regions. The area under "
         f"the curve is {listing((f'{number(areas[t])} for {t}' for t in tests), most=4)}."
     )
-    figure, grid = panels(fit, tests, alt, AXIS_LABELS, below=0.5, largest=3.5)
+    figure, grid = panels(fit, tests, alt, AXIS_LABELS)
     studies, pooled, keys = study_points(fit), pooled_points(fit), dict[str, Artist]()
     for test, axes in zip(tests, grid, strict=True):
         roc_space(axes)
@@ -75,7 +75,5 @@ def _draw(fit: AccuracyFit, tests: Sequence[str]) -> Figure:
         else:
             keys["Pooled"] = points[0]
     keys["A study"] = Line2D([], [], marker="o", color=style.GREY, mfc="none", mew=0.5, ls="")
-    lines, names = region_key()
-    place = {"loc": "lower center", "ncols": 2 if len(tests) == 1 else 3, "borderaxespad": 0.1}
-    style.legend(figure, [*keys.values(), *lines], [*keys, *names], fontsize=7.5, **place)
+    add_key(figure, keys | region_key())
     return figure

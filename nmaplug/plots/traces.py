@@ -53,7 +53,7 @@ def _draw(fit: AccuracyFit, chosen: list[int]) -> Figure:
         corner = column * across + gutter, 0.42 + (rows - 1 - row) * step
         axes = style.axes_at(figure, *corner, across - gutter - 0.2, height)
         axes.plot(shown * fit.sampling.thin, fit.draws[:, shown, parameter].T, lw=0.35, alpha=0.8)
-        axes.set_title(title, size=7.5, weight="normal", loc="left", pad=3)
+        axes.set_title(title, size=7.5, weight="normal", loc="left", pad=3, y=1)
         axes.set_xlim(0, fit.sampling.iterations)
         axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         lowest = place + COLUMNS >= len(chosen)

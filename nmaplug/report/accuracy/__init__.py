@@ -17,7 +17,7 @@ from nmaplug.plots.network import plot_network
 from nmaplug.plots.paired_forest import paired_forest_pages
 from nmaplug.plots.quadas_bars import plot_quadas_summary
 from nmaplug.plots.quadas_lights import quadas_pages
-from nmaplug.plots.roc import REGIONS_A_PANEL, TOGETHER, roc_pages, threshold_pages
+from nmaplug.plots.roc import REGIONS_A_PANEL, TOGETHER, roc_of, roc_pages, threshold_pages
 from nmaplug.plots.summary_roc import summary_roc_pages
 from nmaplug.plots.threshold_curves import curve_pages
 from nmaplug.plots.traces import MOST_TRACES, plot_traces, slowest_traces
@@ -25,6 +25,7 @@ from nmaplug.report.accuracy.checks import Checks
 from nmaplug.report.accuracy.estimates import RESULTS, Estimates
 from nmaplug.report.accuracy.evidence import StudyTables
 from nmaplug.report.accuracy.parameters import Parameters
+from nmaplug.report.accuracy.places import places_of_figures
 from nmaplug.report.command import command_for
 
 DRAWINGS = (
@@ -40,13 +41,14 @@ DRAWINGS = (
     plot_quadas_summary,
     plot_traces,
     quadas_pages,
+    roc_of,
     roc_pages,
     slowest_traces,
     summary_roc_pages,
     threshold_pages,
 )
-MOST_LISTED = 300
-"""Longer listings of studies or of tables give way to a pointer."""
+MOST_PRINTED = 20
+"""A table of results with more rows goes to the workbook."""
 
 
 def context(fit: AccuracyFit) -> dict[str, object]:
@@ -60,7 +62,9 @@ def context(fit: AccuracyFit) -> dict[str, object]:
         "checks": Checks(fit),
         "verdicts": AccuracyVerdicts(fit),
         "unreliable": warning_of(fit),
+        "places": places_of_figures(fit),
         "command": command_for(fit),
+        "versions": fit.versions,
         "priors": priors,
         "student_df": STUDENT_DF,
         "checking": checking,
@@ -71,11 +75,11 @@ def context(fit: AccuracyFit) -> dict[str, object]:
         "deeks_alpha": DEEKS_ALPHA,
         "max_rhat": MAX_RHAT,
         "min_ess": MIN_ESS,
-        "most_listed": MOST_LISTED,
+        "most_printed": MOST_PRINTED,
         "most_pairs": MOST_PAIRS,
         "most_plain_thresholds": MOST_PLAIN_THRESHOLDS,
         "most_traces": MOST_TRACES,
         "joins_thresholds": joins_thresholds(fit),
-        "one_panel": len(fit.featured) <= TOGETHER,
+        "most_together": TOGETHER,
         "regions_a_panel": REGIONS_A_PANEL,
     } | {draw.__name__: draw for draw in DRAWINGS}

@@ -2,25 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from nmaplug.core.numbers import count, number, p_value, ratio_interval
+from nmaplug.core.numbers import count, number, p_value, ratio_interval, span
 from nmaplug.dta import AccuracyFit
 from nmaplug.dta.parts import MEASURES
-from nmaplug.dta.verdicts import AccuracyVerdicts
+from nmaplug.dta.verdicts import NOTABLE_SHIFT, AccuracyVerdicts
 from nmaplug.plots.accuracy import cells_of, parameter_names, proportions, shown_names
 from nmaplug.report.accuracy.estimates import intervals, of_measure
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
 
-MOST_PARAMETERS = 30
 NAMES = {
     "main": "Main analysis",
-    "constrained": "Constrained",
-    "unconstrained": "Unconstrained",
+    "constrained": "Thresholds kept in order",
+    "unconstrained": "Thresholds not kept in order",
     "common": "Common SDs and correlation",
     "rho-by-test": "A correlation for each test",
     "sd-by-test": "SDs for each test",
@@ -30,6 +30,7 @@ NAMES = {
     "wider-prior": "Wider priors",
     "wider-bound": "Wider bound on the SDs",
 }
+UNCONVERGED = " (not converged)"
 PRIOR_ANALYSES = ("weak-prior", "published-prior", "wider-prior", "wider-bound")
 
 
@@ -67,13 +68,46 @@ class Checks:
             return None
         return self._furthest(self.fit.influence.leave_one_out.assign(converged=True))
 
+    @cached_property
+    def shifts(self) -> dict[str, dict[str, Any]]:
+        """The estimate that moves furthest in each further analysis, by its name in words."""
+        left_out = (
+            {"Leaving out one study": self.largest_influence} if self.largest_influence else {}
+        )
+        return left_out | {
+            NAMES[name]: self.largest_shift(name)
+            for name in self.fit.companions["analysis"].unique()
+        }
+
+    @property
+    def largest_of_all(self) -> dict[str, Any]:
+        return max(self.shifts.values(), key=lambda shift: (shift["matters"], shift["shown"]))
+
+    def robustness(self) -> Columns:
+        shifts = self.shifts.values()
+        return {
+            "Analysis": [
+                name + UNCONVERGED * (not s["converged"]) for name, s in self.shifts.items()
+            ],
+            "Largest change": [number(s["shown"]) if s["matters"] else "<0.01" for s in shifts],
+            "Estimate that moves most": [
+                f"{s['measure'].capitalize()} of {s['label']}, from {span(s['before'], s['after'])}"
+                + f", without {s['study']}" * bool(s["study"])
+                if s["matters"]
+                else None
+                for s in shifts
+            ],
+        }
+
     def _furthest(self, rows: pd.DataFrame) -> dict[str, Any]:
         worst = rows.iloc[int(rows["shift"].abs().argmax())]
         before, after = round(worst["mean"] - worst["shift"], 2), round(worst["mean"], 2)
         matters = abs(worst["shift"]) >= 0.01
         return {
             "size": f"up to {number(abs(after - before))}" if matters else "less than 0.01",
+            "shown": abs(after - before),
             "matters": matters,
+            "is_notable": abs(worst["shift"]) > NOTABLE_SHIFT,
             "label": shown_names(self.fit)[worst["label"]],
             "study": worst.get("study"),
             "measure": worst["measure"],
@@ -81,6 +115,9 @@ class Checks:
             "after": number(after),
             "converged": bool(rows["converged"].all()),
         }
+
+    def side_by_side(self) -> Columns:
+        return self.beside({name: NAMES[name] for name in self.fits}, *MEASURES)
 
     def beside(self, headings: Mapping[str, str], *measures: str) -> Columns:
         """Pooled accuracy in the analyses that `headings` names; "main" is the main fit."""
@@ -92,7 +129,7 @@ class Checks:
             for analysis, heading in headings.items():
                 own = of_measure(rows[rows["analysis"] == analysis], measure)
                 above = [f"{measure.capitalize()},"] if len(measures) > 1 else []
-                mark = "" if self.fits[analysis].converged else " (not converged)"
+                mark = "" if self.fits[analysis].converged else UNCONVERGED
                 title = lines(*above, heading + mark)
                 columns[title] = proportions(own.set_index("label").reindex(labels))
         return columns
@@ -108,10 +145,10 @@ class Checks:
     def dic(self) -> Columns:
         models = self.models.round({"dic": 1})
         marks = [" (main)" if name == "main" else "" for name in models["analysis"]]
-        failed = models["converged"].map({True: "", False: " (not converged)"})
+        failed = models["converged"].map({True: "", False: UNCONVERGED})
         return {
             "Variant": models["variant"].map(NAMES) + marks + failed,
-            "Constraint": models["constrained"].map({True: "Yes", False: "No"}),
+            "Thresholds kept in order": models["constrained"].map({True: "Yes", False: "No"}),
             "Mean deviance": [number(value, 1) for value in models["deviance"]],
             "pD": [number(value, 1) for value in models["pd"]],
             "DIC": [number(value, 1) for value in models["dic"]],
@@ -171,7 +208,6 @@ class Checks:
 
     def diagnostics(self) -> pd.DataFrame:
         rows = self.fit.diagnostics.assign(name=parameter_names(self.fit))
-        rows = rows.nsmallest(MOST_PARAMETERS, "ess_bulk").sort_index()
         return pd.DataFrame(
             {
                 "Parameter": rows["name"],

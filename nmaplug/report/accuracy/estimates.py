@@ -11,6 +11,7 @@ from nmaplug.core.numbers import (
     chance,
     interval,
     number,
+    percent,
     proportion_decimals,
     ratio_interval,
     span,
@@ -22,9 +23,10 @@ from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
 
 MOST_FEATURED = 10
-"""Tables that multiply the tests by other tests, or by prevalences, show about this many."""
+"""The summary of findings has at most this many rows."""
 
 
+RATIOS = {"lr_positive": "Positive likelihood ratio", "lr_negative": "Negative likelihood ratio"}
 RESULTS = {"tp": "Cases found", "fn": "Cases missed", "fp": "False alarms", "tn": "Rightly cleared"}
 
 
@@ -35,6 +37,10 @@ def of_measure(table: pd.DataFrame, measure: str) -> pd.DataFrame:
 def intervals(rows: pd.DataFrame, digits: int = 2, centre: str = "mean") -> list[str]:
     values = rows[[centre, "lower", "upper"]].to_numpy()
     return [interval(middle, lower, upper, digits) for middle, lower, upper in values]
+
+
+def ratio_intervals(rows: pd.DataFrame) -> list[str]:
+    return [ratio_interval(*row) for row in rows[["median", "lower", "upper"]].to_numpy()]
 
 
 def prevalence(share: float) -> str:
@@ -61,13 +67,14 @@ class Estimates:
 
     @cached_property
     def featured(self) -> list[str]:
-        """The most studied labels, with at least one of each test, and the best by Youden."""
+        return self.foremost(MOST_FEATURED)
+
+    def foremost(self, most: int) -> list[str]:
+        """The best label by Youden's index, then the most studied of each test, then of any."""
         tests = cells_of(self.fit).query("featured")
         busiest = tests.sort_values("studies", ascending=False, kind="stable")
-        chosen = {*busiest.drop_duplicates("test")["label"][:MOST_FEATURED]}
-        chosen.add(self.leader("youden")["label"])
-        others = [label for label in busiest["label"] if label not in chosen]
-        chosen.update(others[: max(MOST_FEATURED - len(chosen), 0)])
+        best, firsts = self.leader("youden")["label"], busiest.drop_duplicates("test")
+        chosen = [*dict.fromkeys([best, *firsts["label"], *busiest["label"]])][:most]
         return [label for label in tests["label"] if label in chosen]
 
     @property
@@ -123,69 +130,87 @@ class Estimates:
             },
         }
 
+    def every_threshold(self) -> Columns:
+        cells = cells_of(self.fit)
+        return {"Test": cells["name"], "Studies that report it": cells["studies"]} | {
+            m.capitalize(): proportions(of_measure(self.fit.accuracy, m)) for m in MEASURES
+        }
+
     def indices(self) -> Columns:
+        headings = RATIOS | {"dor": "Diagnostic odds ratio"}
         columns: dict[str, Any] = {"Test": self.cells["name"]}
-        for measure, heading in (("lr_positive", "LR+"), ("lr_negative", "LR−"), ("dor", "DOR")):
-            rows = self._of_cells(self.fit.indices, measure)[["median", "lower", "upper"]]
-            columns[heading] = [ratio_interval(*row) for row in rows.to_numpy()]
+        for measure, heading in headings.items():
+            columns[heading] = ratio_intervals(self._of_cells(self.fit.indices, measure))
         youden = self._of_cells(self.fit.indices, "youden")
         return columns | {"Youden’s index": intervals(youden, centre="median")}
 
     def ranks(self) -> Columns:
         columns: dict[str, Any] = {"Test": self.cells["name"]}
-        names = {"sensitivity": "sensitivity", "specificity": "specificity", "youden": "Youden"}
+        names = {"sensitivity": "sensitivity", "specificity": "specificity", "youden": "sum"}
         for measure, name in names.items():
             rows = of_measure(self.fit.ranks, measure)
-            columns[lines("Rank,", name)] = intervals(rows, digits=0, centre="median")
-            columns[lines("P(best),", name)] = rows["p_best"].map(chance)
+            columns[lines("Rank by", name)] = intervals(rows, digits=0, centre="median")
+            columns[lines("Chance of best", name)] = rows["p_best"].map(chance)
         return columns
-
-    @cached_property
-    def pairs(self) -> pd.DataFrame:
-        pairs = self.fit.differences
-        return pairs[pairs["label1"].isin(self.featured) & pairs["label2"].isin(self.featured)]
 
     def differences(self) -> Columns:
-        names = of_measure(self.pairs, "sensitivity")
-        columns: dict[str, Any] = self._sides(names)
+        columns = self._sides(self.fit.differences)
         for measure, adjective in zip(MEASURES, ("sensitive", "specific"), strict=True):
-            rows = of_measure(self.pairs, measure)
-            columns[f"{measure.capitalize()}, A minus B"] = intervals(rows)
-            columns[f"P(A more {adjective})"] = rows["p_higher"].map(chance)
+            rows = of_measure(self.fit.differences, measure)
+            columns[lines(f"{measure.capitalize()},", "A minus B")] = intervals(rows)
+            columns[lines("Chance that A is", f"more {adjective}")] = rows["p_higher"].map(chance)
         return columns
 
-    def _sides(self, rows: pd.DataFrame) -> dict[str, Any]:
+    def _sides(self, pairs: pd.DataFrame) -> dict[str, Any]:
+        rows = of_measure(pairs, "sensitivity")
         return {"Test A": rows["label1"].map(self.names), "Test B": rows["label2"].map(self.names)}
 
-    @cached_property
-    def ratios(self) -> pd.DataFrame:
-        """No rows unless different tests are compared."""
-        pairs = self.pairs[:0] if self.fit.relative is None else self.fit.relative
-        return pairs[pairs["label1"].isin(self.featured) & pairs["label2"].isin(self.featured)]
-
     def relative(self) -> Columns:
-        columns = self._sides(of_measure(self.ratios, "sensitivity"))
-        for measure in MEASURES:
-            rows = of_measure(self.ratios, measure)[["median", "lower", "upper"]]
-            columns[f"Relative {measure}"] = [ratio_interval(*row) for row in rows.to_numpy()]
-        return columns
+        assert self.fit.relative is not None
+        return self._sides(self.fit.relative) | {
+            f"Relative {m}": ratio_intervals(of_measure(self.fit.relative, m)) for m in MEASURES
+        }
+
+    @cached_property
+    def _in_typical_population(self) -> pd.DataFrame:
+        return self.fit.per_1000[self.fit.per_1000["prevalence"] == self.middle_prevalence]
+
+    def expected(self, label: str) -> dict[str, str]:
+        """The results in 1,000 people at the middle prevalence, by the keys of `RESULTS`."""
+        rows = self._in_typical_population
+        means = rows[rows["label"] == label].set_index("measure")["mean"]
+        return {measure: number(means[measure], 0) for measure in RESULTS}
 
     def findings(self) -> Columns:
         """The table of the first page."""
         cells, accuracy, counts = (
             rows[rows["label"].isin(self.featured)]
-            for rows in (self.cells, self.fit.accuracy, self.fit.per_1000)
+            for rows in (self.cells, self.fit.accuracy, self._in_typical_population)
         )
-        counts = counts[counts["prevalence"] == self.middle_prevalence]
         texts = {m.capitalize(): proportions(of_measure(accuracy, m)) for m in MEASURES}
         texts |= {name: intervals(of_measure(counts, m), 0) for m, name in RESULTS.items()}
         return {"Test": cells["name"]} | {
             name: [lines(*text.split(" ", 1)) for text in own] for name, own in texts.items()
         }
 
+    def meaning(self) -> Columns:
+        """What a positive result says, and a negative one, at the middle prevalence."""
+        columns: dict[str, Any] = {"Test": self.cells["name"]}
+        headings = {"ppv": "Positive results", "npv": "Negative results"}
+        for (ratio, name), (value, results) in zip(RATIOS.items(), headings.items(), strict=True):
+            rows = self._of_cells(self._in_typical_population, value)[["mean", "lower", "upper"]]
+            columns[lines(*name.split(" ", 1))] = ratio_intervals(
+                self._of_cells(self.fit.indices, ratio)
+            )
+            columns[lines(results, "that are right")] = [
+                f"{mean} ({span(lower, upper)})"
+                for mean, lower, upper in rows.map(percent).to_numpy()
+            ]
+        return columns
+
     def in_population(self, headings: dict[str, str], digits: int) -> Columns:
         """Columns of `per_1000`, by prevalence."""
-        table = self.fit.per_1000[self.fit.per_1000["label"].isin(self.featured)]
+        table = self.fit.per_1000[self.fit.per_1000["label"].isin(self.fit.featured)]
         names = of_measure(table, "tp")
         return {
             "Prevalence": names["prevalence"].map(prevalence),
@@ -217,6 +242,6 @@ class Estimates:
             "Best choice": self.winners["label"],
             # Without a test nothing is uncertain, so there is no interval.
             "Net benefit per 1,000": [b if how == "test" else b.split()[0] for b, how in benefits],
-            "P(best)": self.winners["p_best"].map(chance),
+            "Chance of being best": self.winners["p_best"].map(chance),
             "Next best": second["label"],
         }

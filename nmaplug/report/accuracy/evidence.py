@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from nmaplug.core.numbers import MISSING, brief, count, span
+from nmaplug.core.numbers import MISSING, brief, count, interval, span
 from nmaplug.dta import AccuracyFit
+from nmaplug.dta.parts import MEASURES
 from nmaplug.dta.quality import ASPECTS, DOMAINS
 from nmaplug.plots.accuracy import curved_tests, names_of_tests
-from nmaplug.plots.paired_forest import forest_cells
+from nmaplug.plots.paired_forest import COUNTS, forest_cells
 from nmaplug.plots.quadas_lights import light_rows
 from nmaplug.readers.names import name_key
 from nmaplug.report.tables import Columns
 
-COVARIATES_A_TABLE = 4
 _ASPECT, _DOMAIN = ("|".join(patterns.values()) for patterns in (ASPECTS, DOMAINS))
 QUADAS_COLUMN = re.compile(f"(quadas2?)?(({_ASPECT})({_DOMAIN})|({_DOMAIN})({_ASPECT}))")
 WORDS = {"<": "below", "<=": "at or below", ">": "above", ">=": "at or above"}
@@ -140,8 +140,26 @@ class StudyTables:
             "Without the condition": people["others"].map(count),
         }
 
-    def covariates(self) -> list[Columns]:
-        """A few covariates to a table, so that each fits the page."""
+    def tables(self) -> Columns:
+        rows = self.fit.observed.sort_values("study", key=lambda s: s.str.casefold(), kind="stable")
+        limits = {m: rows[[m, f"{m}_lower", f"{m}_upper"]].to_numpy() for m in MEASURES}
+        return {
+            "Study": rows["study"],
+            "Test": rows["test"],
+            "Threshold": [brief(threshold, 6) for threshold in rows["threshold"]],
+            **{cell.upper(): rows[cell].map(count) for cell in COUNTS},
+            **{m.capitalize(): [interval(*row) for row in limits[m]] for m in MEASURES},
+        }
+
+    def judgements(self) -> Columns:
+        table = light_rows(self.fit)
+        return {"Study": table.index} | {
+            f"{aspect.capitalize()}: {domain}": values
+            for (aspect, domain), values in zip(table.columns.to_numpy(), table.to_numpy().T, strict=True)
+        }
+
+    def covariates(self) -> Columns:
+        """Empty if the data have none but the QUADAS-2 judgements."""
         table = self.fit.data.covariates.set_index("study").dropna(axis=1, how="all")
         table = table.sort_index(key=lambda studies: studies.str.casefold())
         cells = {
@@ -149,8 +167,4 @@ class StudyTables:
             for name, values in table.items()
             if not (self.fit.quality and QUADAS_COLUMN.fullmatch(name_key(str(name))))
         }
-        names = list(cells)
-        return [
-            {"Study": table.index} | {n: cells[n] for n in names[k : k + COVARIATES_A_TABLE]}
-            for k in range(0, len(names), COVARIATES_A_TABLE)
-        ]
+        return {"Study": table.index} | cells if cells else {}

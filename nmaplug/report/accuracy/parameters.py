@@ -7,14 +7,12 @@ from typing import Any
 import pandas as pd
 
 from nmaplug.core.numbers import brief, interval, number, span
-from nmaplug.core.text import in_blocks
 from nmaplug.dta import AccuracyFit
 from nmaplug.dta.parts import MEASURES
 from nmaplug.plots.accuracy import curved_tests
 from nmaplug.report.accuracy.estimates import intervals
 from nmaplug.report.tables import Columns
 
-TESTS_A_TABLE = 4
 REVMAN = {
     "logit_sensitivity": "E(logitSe)",
     "logit_specificity": "E(logitSp)",
@@ -81,11 +79,11 @@ class Parameters:
             **{measure.capitalize(): rows[measure] for measure in MEASURES},
         }
 
-    def revman(self) -> list[Columns]:
-        """A few tests to a table. Those with a threshold curve have no such parameters."""
+    def revman(self) -> Columns:
+        """Empty if no test has them: those with a threshold curve do not."""
         tests = [test for test in self.areas if test not in curved_tests(self.fit)]
         if not (tests and self.fit.summary_roc):
-            return []
+            return {}
         parameters = self.fit.summary_roc.parameters.set_index("parameter")
         studies = self.fit.observed.groupby("test")["study"].nunique()
 
@@ -99,10 +97,7 @@ class Parameters:
             )
             return [*texts, str(studies[test])]
 
-        return [
-            {"RevMan parameter": [*REVMAN.values(), "Studies"]} | {t: column(t) for t in block}
-            for block in in_blocks(tests, TESTS_A_TABLE)
-        ]
+        return {"RevMan parameter": [*REVMAN.values(), "Studies"]} | {t: column(t) for t in tests}
 
     def heterogeneity(self, table: pd.DataFrame) -> Columns:
         """One row serves for all tests if they are alike."""
