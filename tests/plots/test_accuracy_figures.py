@@ -11,7 +11,7 @@ from nmaplug.plots.fit_check import fit_check_pages
 from nmaplug.plots.leave_one_out import leave_one_out_rows
 from nmaplug.plots.paired_forest import paired_forest_pages
 from nmaplug.plots.quadas_lights import quadas_pages
-from nmaplug.plots.roc import roc_pages, threshold_pages
+from nmaplug.plots.roc import TOGETHER, roc_of, roc_pages, threshold_pages
 from nmaplug.plots.summary_roc import summary_roc_pages
 from nmaplug.plots.threshold_curves import curve_pages
 from tests.dta import examples
@@ -26,6 +26,7 @@ def test_every_page_fits_and_no_text_is_cropped_or_overlaps(example):
     fit = getattr(examples, example)()
     forest = paired_forest_pages(fit)
     pages = [*roc_pages(fit), *threshold_pages(fit), *curve_pages(fit), nm.plot_traces(fit)]
+    pages += [roc_of(fit, fit.featured[:TOGETHER])] if len(fit.featured) > TOGETHER else []
     pages += accuracy_curve_pages(fit)[:1] + summary_roc_pages(fit)[:1]
     pages += deeks_pages(fit)[:1] + fit_check_pages(fit)[:1]
     pages += leave_one_out_rows(fit).pages() if fit.influence else []
@@ -131,9 +132,9 @@ def test_judgements_differ_in_shape_and_are_counted():
     fit = examples.appraised()
     lights = {own.get_marker(): len(own.get_xdata()) for own in nm.plot_quadas(fit).axes[0].lines}
     assert lights == {"o": 23, "s": 3, "X": 9, "_": 1}
-    low, unclear, high, _ = nm.plot_quadas_summary(fit).axes[0].containers
-    assert [bar.get_width() for bar in high] == [25, 0, 50]
-    assert len({bars[0].get_hatch() for bars in (low, unclear, high)}) == 3
+    risks, concerns = (axes.containers[:3] for axes in nm.plot_quadas_summary(fit).axes)
+    assert [bar.get_width() for bar in (*risks[2], *concerns[2])] == [25, 0, 50]
+    assert len({bars[0].get_hatch() for bars in risks}) == 3
 
 
 def test_a_misfit_is_drawn_and_marked():

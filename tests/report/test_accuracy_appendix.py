@@ -1,3 +1,4 @@
+import math
 import re
 from dataclasses import replace
 
@@ -5,11 +6,12 @@ import numpy as np
 import pytest
 
 import nmaplug as nm
-from nmaplug.report import document, write_appendix
+from nmaplug.report import write_appendix
 from nmaplug.report.accuracy import context
-from nmaplug.report.text import as_shown
+from nmaplug.report.accuracy.places import places_of_figures
+from nmaplug.report.document import Document
 from tests.dta import examples
-from tests.paths import DATA
+from tests.paths import DATA, SHARED
 from tests.report.reading import numbers_in, read
 
 FORMATS = ("html", "docx", "pdf")
@@ -27,27 +29,24 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def source(tmp_path, monkeypatch):
-    """Fills the templates, without saving figures or rendering."""
-    monkeypatch.setattr(document, "save_figure", lambda *_: None)
-
-    def fill(fit):
-        made, values = (
-            document.Document(tmp_path, "f", "s", []),
+def filled(fit, *names):
+    """The document that these templates make, without saving figures or rendering."""
+    made = Document("f", "s", [])
+    for name in names:
+        made.fill(
+            f"accuracy/{name}.qmd",
             context(fit) | {"outcome": None, "sensitivity": None, "folder": ""},
         )
-        text = "".join(made.fill(f"accuracy/{n}.qmd", values) for n in ("findings", "sections"))
-        kinds = "(?:fig|tbl|sec)"
-        assert set(re.findall(rf"@({kinds}[\w-]+)", text)) <= set(re.findall(r"#([\w-]+)", text))
-        assert not re.search(r"\bnan\b|[|=] None\b", text)
-        return " ".join(as_shown(text).split())
-
-    return fill
+    return made
 
 
-def rows(read_back, words):
-    return next(rows[1:] for caption, rows in read_back.tables.items() if words in caption)
+def tables_of(folder, suffix):
+    """Those of the document, then those of the workbook."""
+    return read(folder / f"a.{suffix}").tables | read(folder / "a.xlsx").tables
+
+
+def rows(tables, words, place=0):
+    return [rows[1:] for caption, rows in tables.items() if words in caption][place]
 
 
 def limits(table, *measures, centre="mean"):
@@ -58,7 +57,7 @@ def limits(table, *measures, centre="mean"):
 @pytest.mark.quarto
 @pytest.mark.parametrize("suffix", ["html", "docx"])
 def test_rendered_numbers_are_those_of_the_result(folder, suffix):
-    fit, page = examples.stroke(), read(folder / f"a.{suffix}")
+    fit, page = examples.stroke(), tables_of(folder, suffix)
     both = "sensitivity", "specificity"
 
     def check(words, columns, expected, digits=2):
@@ -76,14 +75,23 @@ def test_rendered_numbers_are_those_of_the_result(folder, suffix):
     )
     indices = limits(fit.indices, "lr_positive", "lr_negative", "dor", "youden", centre="median")
     check("Likelihood ratios", [1, 2, 3, 4], indices)
+    check("What a result means", [1, 3], indices[:, :6])
     check("Median rank", [1, 3, 5], limits(fit.ranks, *both, "youden", centre="median"))
-    check("Pairwise differences", [2, 4], limits(fit.differences, *both))
+    check("Differences between pairs", [2, 4], limits(fit.differences, *both))
     check("Expected results", [2, 3, 4, 5], limits(fit.per_1000, "tp", "fn", "fp", "tn"), 0)
     check("Predictive values", [2, 3], limits(fit.per_1000, "ppv", "npv"), 3)
     check("SDs of the random effects", [1, 2], fit.variance[["mean", "lower", "upper", "sd"]])
-    check("with and without the threshold", [2, 4], limits(companion("unconstrained"), *both))
-    check("comparative studies alone", [2, 4], limits(companion("comparative"), *both))
-    check("specificity under each prior", [2], limits(companion("published-prior"), both[1]))
+    for column, name in enumerate(fit.fits["analysis"][1:], 2):
+        check(
+            "under other assumptions",
+            [column, column + len(fit.fits)],
+            limits(companion(name), *both),
+        )
+    moves = [fit.influence.leave_one_out, *map(companion, fit.fits["analysis"][1:])]
+    shown = [numbers_in(row[1])[0] for row in rows(page, "The largest change")]
+    assert shown == pytest.approx([own["shift"].abs().max() for own in moves], abs=0.01)
+    observed = fit.observed.sort_values("study", key=lambda s: s.str.casefold(), kind="stable")
+    check("Every 2×2 table", [3, 4, 5, 6], observed[["tp", "fp", "fn", "tn"]], 0)
     check("Model fit", [2, 3, 4], fit.fits[["deviance", "pd", "dic"]][:4], 1)
     check("Convergence of each fit", [3], fit.fits[["ess"]], 0)
     check("Relative sensitivity", [2, 3], limits(fit.relative, *both, centre="median"))
@@ -96,12 +104,12 @@ def test_rendered_numbers_are_those_of_the_result(folder, suffix):
     middle = fit.per_1000[fit.per_1000["prevalence"] == fit.per_1000["prevalence"].median()]
     check("Summary of findings", [1, 2], limits(fit.accuracy, *both))
     check("Summary of findings", [3, 4, 5, 6], limits(middle, "tp", "fn", "fp", "tn"), 0)
+    check("What a result means", [2, 4], 100 * limits(middle, "ppv", "npv"), 0)
 
     fit = examples.marker()
-    check("highest Youden", [3, 4], fit.curves.best_thresholds[list(both)])
-    check(
-        "highest Youden", [2], fit.curves.best_thresholds[MEDIANS].map(lambda c: float(f"{c:.3g}"))
-    )
+    check("at every threshold", [2, 3], limits(fit.accuracy, *both))
+    check("highest sum", [3, 4], fit.curves.best_thresholds[list(both)])
+    check("highest sum", [2], fit.curves.best_thresholds[MEDIANS].map(lambda c: float(f"{c:.3g}")))
     check(
         "A curve draws on",
         [2, 3],
@@ -134,16 +142,80 @@ def test_rendered_numbers_are_those_of_the_result(folder, suffix):
 
 @pytest.mark.quarto
 @pytest.mark.parametrize("suffix", FORMATS)
+def test_each_headline_number_is_that_of_its_table(folder, suffix):
+    text, tables = read(folder / f"a.{suffix}").text, tables_of(folder, "docx")
+    text = text[: text.index("We fitted")].replace("95% credible interval ", "").replace(" ", "")
+
+    def row(words, analysis, name):
+        return next(row for row in rows(tables, words, analysis) if row[0] == name)
+
+    def assert_said(sentence):
+        assert sentence.replace(" ", "") in text
+
+    for analysis, name in [(0, "MoCA<22"), (2, "T1<4"), (3, "M")]:
+        _, _, _, _, missed, alarms, _ = (
+            c.split()[0] for c in row("Summary of findings", analysis, name)
+        )
+        assert_said(f"{name} would miss about {missed} cases and raise {alarms} false alarms")
+        new = row("prediction intervals for a new study", analysis, name)
+        assert_said(f"{name} could lie anywhere from {new[4]}, and its specificity from {new[5]}")
+
+    best, sensitive, specific = (
+        row("Summary of findings", 0, name) for name in ("MoCA<22", "MoCA<26", "MMSE<25")
+    )
+    assert_said(f"be best, with a sensitivity of {best[1]} and a specificity of {best[2]}")
+    assert_said(f"MoCA<26, at {sensitive[1]}, and the most specific MMSE<25, at {specific[2]}")
+    assert_said(f"MoCA<22 is best is {row('Median rank', 0, 'MoCA<22')[6]}")
+    largest = max(numbers_in(own[1])[0] for own in rows(tables, "The largest change"))
+    assert_said(f"assumptions, moves the estimates by up to {largest:.2f}")
+    _, _, threshold, sensitivity, specificity = row("highest sum", 0, "T1")
+    assert_said(
+        f"threshold is {threshold}, with a sensitivity of {sensitivity} and a specificity of "
+        f"{specificity}"
+    )
+    pooled = row("Summary of findings", 3, "M")
+    assert_said(f"sensitivity of M is {pooled[1]} and its specificity is {pooled[2]}")
+
+
+@pytest.mark.shared
+@pytest.mark.quarto
+def test_the_feno_review_is_short_and_legible(tmp_path):
+    fit = nm.fit_dta(nm.read_accuracy(SHARED / "data" / "feno.csv"), "above")
+    (path,) = write_appendix([fit], tmp_path / "appendix", ["pdf"])
+    pdf = read(path)
+    assert len(pdf.pages) <= 12
+    assert pdf.smallest_font >= 6
+    for words in ("the best threshold is", "at each threshold", "Summary of findings"):
+        assert words in " ".join(pdf.pages[0].split())
+    assert not re.search(r"\d[.,]\n\d+\b(?! )|−\n|\d\sto\s?\n|\d\s?\nto\s", "\n".join(pdf.pages))
+    assert len(rows(read(path.with_suffix(".xlsx")).tables, "Every 2×2 table")) == 150
+
+
+@pytest.mark.parametrize("example", ["stroke", "marker", "appraised", "lone"])
+def test_each_figure_is_in_one_place(example):
+    fit = getattr(examples, example)()
+    drawn = {
+        path.removeprefix("f/"): place
+        for place in ("findings", "results", "supplement")
+        for path in filled(fit, place).drawings
+    }
+    assert drawn == places_of_figures(fit)
+    assert list(drawn.values()).count("findings") == 1
+
+
+@pytest.mark.quarto
+@pytest.mark.parametrize("suffix", FORMATS)
 def test_labels_come_out_as_typed(folder, suffix):
     text = read(folder / f"a.{suffix}").text.replace(" ", "")
-    for label in ("MMSE<25", "#age $y$", *examples.awkward().tests["label"]):
+    for label in ("MMSE<25", *examples.awkward().tests["label"]):
         assert label.replace(" ", "") in text
+    assert "#age $y$" in read(folder / "a.xlsx").text
     assert "⟦" not in text
     assert "?@" not in text
 
 
-def test_the_first_page_and_methods_follow_the_fit(source):
-    text = source(examples.stroke())
+def test_the_first_page_and_methods_follow_the_fit(text_of):
+    text = text_of(examples.stroke())
     assert "MoCA<22 is the most likely to be best, with a sensitivity of 0.82" in text
     assert "because no test has more than three thresholds" in text
     assert "with an expected range of 4 whatever their number" in text
@@ -152,7 +224,7 @@ def test_the_first_page_and_methods_follow_the_fit(source):
     assert "Case-control studies distort them" in text
     for words in ("onverged:", "does not fit", "et benefit", "Which to use"):
         assert words not in text
-    text = source(examples.published()["sd-by-test", False])
+    text = text_of(examples.published()["sd-by-test", False])
     for words in (
         "SD 31.6, independently, as in the published",
         "were not constrained",
@@ -165,8 +237,8 @@ def test_the_first_page_and_methods_follow_the_fit(source):
     assert "not refitted under other assumptions" in text
 
 
-def test_a_curve_has_its_own_methods_and_marks_every_extrapolation(source):
-    text = source(examples.marker())
+def test_a_curve_has_its_own_methods_and_marks_every_extrapolation(text_of):
+    text = text_of(examples.marker())
     for words in (
         "because T1 has 12 thresholds",
         "Box and Cox",
@@ -179,21 +251,23 @@ def test_a_curve_has_its_own_methods_and_marks_every_extrapolation(source):
     assert text.count("T1<20") == text.count("T1<20 (extrapolated)") > 5
 
 
-def test_a_best_threshold_that_could_be_anywhere_is_not_named(source):
+def test_a_best_threshold_that_could_be_anywhere_is_not_named(text_of):
     fit = examples.marker()
     anywhere = fit.curves.best_thresholds.assign(lower=1.0, upper=12.0)
-    text = source(replace(fit, curves=replace(fit.curves, best_thresholds=anywhere)))
+    text = text_of(replace(fit, curves=replace(fit.curves, best_thresholds=anywhere)))
     assert "The data do not show which threshold is best" in text
     assert "the best threshold is" not in text
 
 
-def test_judgements_and_covariates_have_their_sections(source):
-    text = source(examples.appraised())
+def test_judgements_and_covariates_have_their_sections(text_of):
+    text = text_of(examples.appraised())
     assert "high in some domain in 3 of the 12 studies judged" in text
     assert "pooled over different thresholds" in text
     assert "accuracy differs with site" in text
     assert "| 19 | Risk of bias and applicability | Section 00 |" in text
-    assert "rob_PS" not in text
+    sheets = filled(examples.appraised(), "evidence").sheets
+    assert list(sheets["sheet-characteristics"].rows[0]) == ["Study", "site"]
+    assert [row[1] for row in sheets["sheet-quadas"].rows].count("high") == 3
 
 
 @pytest.mark.parametrize("example", ["lone", "marker", "appraised"])
@@ -212,26 +286,28 @@ def test_one_test_is_no_network_and_has_no_empty_sections(text_of, example):
         ("misfit", "The model does not fit the observed tables of M.", "The model does not fit"),
     ],
 )
-def test_an_unreliable_fit_is_marked_first_and_at_each_table(source, example, opening, warning):
-    text = source(getattr(examples, example)())
-    assert text.startswith(opening)
-    for name in ("findings", "pooled", "indices", "population", "predictive", "heterogeneity"):
+def test_an_unreliable_fit_is_marked_first_and_at_each_table(text_of, example, opening, warning):
+    text = text_of(getattr(examples, example)())
+    assert text.partition("{#summary .unnumbered} ")[2].startswith(opening)
+    for name in ("findings", "pooled", "meaning", "heterogeneity"):
         caption = text[: text.index(f"{{#tbl-{name} ")].rpartition("| : ")[2]
         assert caption.startswith(warning)
         assert "do not rely on these estimates" in caption
+    for sheet in filled(getattr(examples, example)(), "decisions").sheets.values():
+        assert sheet.caption.startswith(warning)
 
 
-def test_a_large_network_of_curves_points_to_its_tables(source):
+def test_a_large_network_of_curves_is_abridged_on_the_first_page_alone(text_of):
     fit = examples.many_curves()
-    text = source(fit)
-    assert (
-        f"of the {len(fit.featured)} combinations of test and threshold: the most studied" in text
-    )
-    assert f"All {len(fit.observed):,} are in tables/observed.csv" in text
+    assert f"for 10 of the {len(fit.featured)} combinations of test and threshold" in text_of(fit)
+    sheets = filled(fit, "evidence", "estimates").sheets
+    assert len(sheets["sheet-tables"].rows) == 1 + len(fit.observed)
+    assert len(sheets["sheet-pooled"].rows) == 1 + len(fit.featured)
+    assert len(sheets["sheet-differences"].rows) == 1 + math.comb(len(fit.featured), 2)
 
 
-def test_a_folder_of_format_1_is_described_as_it_was_fitted(source):
-    text = source(nm.load(DATA / "format-1" / "accuracy"))
+def test_a_folder_of_format_1_is_described_as_it_was_fitted(text_of):
+    text = text_of(nm.load(DATA / "format-1" / "accuracy"))
     for words in ("Only the two effects of a table", "uniform from 0 to 2", "highest net benefit"):
         assert words in text
     assert "Check of fit" not in text

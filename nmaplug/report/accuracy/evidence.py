@@ -155,7 +155,9 @@ class StudyTables:
         table = light_rows(self.fit)
         return {"Study": table.index} | {
             f"{aspect.capitalize()}: {domain}": values
-            for (aspect, domain), values in zip(table.columns.to_numpy(), table.to_numpy().T, strict=True)
+            for (aspect, domain), values in zip(
+                table.columns.to_numpy(), table.to_numpy().T, strict=True
+            )
         }
 
     def covariates(self) -> Columns:
