@@ -124,7 +124,7 @@ def _roc_alt(pooled: pd.DataFrame) -> str:
 @style.house_style
 def roc_of(fit: AccuracyFit, labels: Sequence[str]) -> Figure:
     """At most `TOGETHER` of the featured labels, in one panel."""
-    pooled, side = pooled_points(fit), 2.8
+    pooled, side = pooled_points(fit), 2.5
     pooled = pooled[pooled["label"].isin(labels)]
     keys = region_key() | {"A study": Line2D([], [], marker="o", color=STUDY_GREY, ms=3, ls="")}
     names = [*(wrap(label, 2.5) for label in pooled["name"]), *keys]

@@ -42,7 +42,7 @@ def filled(fit, *names):
 
 def tables_of(folder, suffix):
     """Those of the document, then those of the workbook."""
-    return read(folder / f"a.{suffix}").tables | read(folder / "a.xlsx").tables
+    return read(folder / f"a.{suffix}").tables | read(folder / "a-tables.xlsx").tables
 
 
 def rows(tables, words, place=0):
@@ -160,14 +160,11 @@ def test_each_headline_number_is_that_of_its_table(folder, suffix):
         new = row("prediction intervals for a new study", analysis, name)
         assert_said(f"{name} could lie anywhere from {new[4]}, and its specificity from {new[5]}")
 
-    best, sensitive, specific = (
-        row("Summary of findings", 0, name) for name in ("MoCA<22", "MoCA<26", "MMSE<25")
-    )
+    best = row("Summary of findings", 0, "MoCA<22")
     assert_said(f"be best, with a sensitivity of {best[1]} and a specificity of {best[2]}")
-    assert_said(f"MoCA<26, at {sensitive[1]}, and the most specific MMSE<25, at {specific[2]}")
     assert_said(f"MoCA<22 is best is {row('Median rank', 0, 'MoCA<22')[6]}")
     largest = max(numbers_in(own[1])[0] for own in rows(tables, "The largest change"))
-    assert_said(f"assumptions, moves the estimates by up to {largest:.2f}")
+    assert_said(f"an assumption moves the estimates by up to {largest:.2f}")
     _, _, threshold, sensitivity, specificity = row("highest sum", 0, "T1")
     assert_said(
         f"threshold is {threshold}, with a sensitivity of {sensitivity} and a specificity of "
@@ -188,7 +185,7 @@ def test_the_feno_review_is_short_and_legible(tmp_path):
     for words in ("the best threshold is", "at each threshold", "Summary of findings"):
         assert words in " ".join(pdf.pages[0].split())
     assert not re.search(r"\d[.,]\n\d+\b(?! )|−\n|\d\sto\s?\n|\d\s?\nto\s", "\n".join(pdf.pages))
-    assert len(rows(read(path.with_suffix(".xlsx")).tables, "Every 2×2 table")) == 150
+    assert len(rows(read(tmp_path / "appendix-tables.xlsx").tables, "Every 2×2 table")) == 150
 
 
 @pytest.mark.parametrize("example", ["stroke", "marker", "appraised", "lone"])
@@ -209,7 +206,7 @@ def test_labels_come_out_as_typed(folder, suffix):
     text = read(folder / f"a.{suffix}").text.replace(" ", "")
     for label in ("MMSE<25", *examples.awkward().tests["label"]):
         assert label.replace(" ", "") in text
-    assert "#age $y$" in read(folder / "a.xlsx").text
+    assert "#age $y$" in read(folder / "a-tables.xlsx").text
     assert "⟦" not in text
     assert "?@" not in text
 

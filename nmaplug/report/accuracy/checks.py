@@ -81,7 +81,7 @@ class Checks:
 
     @property
     def largest_of_all(self) -> dict[str, Any]:
-        return max(self.shifts.values(), key=lambda shift: (shift["matters"], shift["shown"]))
+        return max(self.shifts.values(), key=lambda shift: shift["change"])
 
     def robustness(self) -> Columns:
         shifts = self.shifts.values()
@@ -89,7 +89,7 @@ class Checks:
             "Analysis": [
                 name + UNCONVERGED * (not s["converged"]) for name, s in self.shifts.items()
             ],
-            "Largest change": [number(s["shown"]) if s["matters"] else "<0.01" for s in shifts],
+            "Largest change": [number(s["change"]) if s["matters"] else "<0.01" for s in shifts],
             "Estimate that moves most": [
                 f"{s['measure'].capitalize()} of {s['label']}, from {span(s['before'], s['after'])}"
                 + f", without {s['study']}" * bool(s["study"])
@@ -101,18 +101,18 @@ class Checks:
 
     def _furthest(self, rows: pd.DataFrame) -> dict[str, Any]:
         worst = rows.iloc[int(rows["shift"].abs().argmax())]
-        before, after = round(worst["mean"] - worst["shift"], 2), round(worst["mean"], 2)
-        matters = abs(worst["shift"]) >= 0.01
+        change = abs(worst["shift"])
+        matters = change >= 0.01
         return {
-            "size": f"up to {number(abs(after - before))}" if matters else "less than 0.01",
-            "shown": abs(after - before),
+            "size": f"up to {number(change)}" if matters else "less than 0.01",
+            "change": change,
             "matters": matters,
-            "is_notable": abs(worst["shift"]) > NOTABLE_SHIFT,
+            "is_notable": change > NOTABLE_SHIFT,
             "label": shown_names(self.fit)[worst["label"]],
             "study": worst.get("study"),
             "measure": worst["measure"],
-            "before": number(before),
-            "after": number(after),
+            "before": number(worst["mean"] - worst["shift"], 3),
+            "after": number(worst["mean"], 3),
             "converged": bool(rows["converged"].all()),
         }
 
