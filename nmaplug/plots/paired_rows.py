@@ -1,5 +1,6 @@
 """Figures with a pooled sensitivity and a pooled specificity in each row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,11 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from nmaplug.core.errors import listing
 from nmaplug.core.numbers import brief
 from nmaplug.dta import AccuracyFit
 from nmaplug.dta.parts import MEASURES
 from nmaplug.plots import style
-from nmaplug.plots.accuracy import BANNER, figure_of, proportions
+from nmaplug.plots.accuracy import BANNER, figure_of, proportions, shown_names
 from nmaplug.plots.fonts import text_width, wrap
 
 SIZE, LINE, LEADING = 7, 0.113, 0.035
@@ -28,6 +30,7 @@ class PairedRows:
     Attributes:
         table: `group, name, measure, mean, lower, upper, is_main`, with each sensitivity followed
             by its specificity. A line marks the main estimate through the rows of its group.
+            A first group without a name has no heading.
     """
 
     fit: AccuracyFit
@@ -92,8 +95,16 @@ class PairedRows:
         return figure
 
 
+def pooled_rows(fit: AccuracyFit, labels: Sequence[str]) -> PairedRows:
+    """The main estimates of some labels."""
+    rows = fit.accuracy[fit.accuracy["label"].isin(labels)]
+    rows = rows.assign(group="", name=rows["label"].map(shown_names(fit)), is_main=False)
+    alt = f"Pooled sensitivity and specificity of {listing(rows['name'].unique(), most=4)}."
+    return PairedRows(fit, rows, "Test", alt)
+
+
 def _starts_group(rows: pd.DataFrame) -> "pd.Series[bool]":
-    return rows["group"] != rows["group"].shift()
+    return rows["group"] != rows["group"].shift(fill_value="")
 
 
 def _text_heights(texts: "pd.Series[str]") -> "pd.Series[float]":

@@ -39,14 +39,12 @@ REGION_STYLES: dict[str, dict[str, Any]] = {
 def plot_roc(fit: AccuracyFit) -> Figure:
     """Pooled sensitivity and specificity with 95% credible and prediction regions."""
     require_fit(fit)
-    if len(fit.featured) <= TOGETHER:
-        return roc_of(fit, fit.featured)
-    return _by_test(fit, names_of_tests(fit))
+    return _together(fit) if len(fit.featured) <= TOGETHER else _by_test(fit, names_of_tests(fit))
 
 
 def roc_pages(fit: AccuracyFit) -> list[Figure]:
     if len(fit.featured) <= TOGETHER:
-        return [roc_of(fit, fit.featured)]
+        return [_together(fit)]
     return [_by_test(fit, tests) for tests in in_pages(names_of_tests(fit))]
 
 
@@ -122,10 +120,8 @@ def _roc_alt(pooled: pd.DataFrame) -> str:
 
 
 @style.house_style
-def roc_of(fit: AccuracyFit, labels: Sequence[str]) -> Figure:
-    """At most `TOGETHER` of the featured labels, in one panel."""
+def _together(fit: AccuracyFit) -> Figure:
     pooled, side = pooled_points(fit), 2.5
-    pooled = pooled[pooled["label"].isin(labels)]
     keys = region_key() | {"A study": Line2D([], [], marker="o", color=STUDY_GREY, ms=3, ls="")}
     names = [*(wrap(label, 2.5) for label in pooled["name"]), *keys]
     width = 0.5 + side + 0.6 + max(map(text_width, names))

@@ -10,8 +10,9 @@ from nmaplug.plots.deeks import deeks_pages
 from nmaplug.plots.fit_check import fit_check_pages
 from nmaplug.plots.leave_one_out import leave_one_out_rows
 from nmaplug.plots.paired_forest import paired_forest_pages
+from nmaplug.plots.paired_rows import pooled_rows
 from nmaplug.plots.quadas_lights import quadas_pages
-from nmaplug.plots.roc import TOGETHER, roc_of, roc_pages, threshold_pages
+from nmaplug.plots.roc import roc_pages, threshold_pages
 from nmaplug.plots.summary_roc import summary_roc_pages
 from nmaplug.plots.threshold_curves import curve_pages
 from tests.dta import examples
@@ -26,7 +27,7 @@ def test_every_page_fits_and_no_text_is_cropped_or_overlaps(example):
     fit = getattr(examples, example)()
     forest = paired_forest_pages(fit)
     pages = [*roc_pages(fit), *threshold_pages(fit), *curve_pages(fit), nm.plot_traces(fit)]
-    pages += [roc_of(fit, fit.featured[:TOGETHER])] if len(fit.featured) > TOGETHER else []
+    pages += [pooled_rows(fit, fit.featured[:10]).figure()] if example == "many_tests" else []
     pages += accuracy_curve_pages(fit)[:1] + summary_roc_pages(fit)[:1]
     pages += deeks_pages(fit)[:1] + fit_check_pages(fit)[:1]
     pages += leave_one_out_rows(fit).pages() if fit.influence else []
@@ -126,6 +127,13 @@ def test_rows_show_the_estimates_without_each_study_and_at_each_level():
         assert axes.lines[0].get_xdata() == pytest.approx([without[s, measure] for s in studies])
         levels = fit.regression.accuracy[fit.regression.accuracy["measure"] == measure]
         assert at.lines[0].get_xdata() == pytest.approx(levels["mean"])
+
+
+def test_pooled_rows_are_the_pooled_means():
+    fit = examples.stroke()
+    figure = pooled_rows(fit, ["MMSE<27", "MoCA<22"]).figure()
+    drawn = np.column_stack([axes.lines[0].get_xdata() for axes in figure.axes])
+    assert drawn.ravel() == pytest.approx(fit.accuracy["mean"][2:6])
 
 
 def test_judgements_differ_in_shape_and_are_counted():

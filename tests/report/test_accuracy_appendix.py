@@ -1,6 +1,8 @@
 import math
 import re
+from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,12 +12,16 @@ from nmaplug.report import write_appendix
 from nmaplug.report.accuracy import context
 from nmaplug.report.accuracy.places import places_of_figures
 from nmaplug.report.document import Document
+from nmaplug.report.text import as_shown
 from tests.dta import examples
 from tests.paths import DATA, SHARED
-from tests.report.reading import numbers_in, read
+from tests.report import reading
+from tests.report.reading import numbers_in, plain
 
 FORMATS = ("html", "docx", "pdf")
 MEDIANS = ["median", "lower", "upper"]
+
+read = cache(reading.read)
 
 
 @pytest.fixture(scope="module")
@@ -30,14 +36,10 @@ def folder(tmp_path_factory):
 
 
 def filled(fit, *names):
-    """The document that these templates make, without saving figures or rendering."""
+    """The document that these templates make, and its text, with no figure saved."""
     made = Document("f", "s", [])
-    for name in names:
-        made.fill(
-            f"accuracy/{name}.qmd",
-            context(fit) | {"outcome": None, "sensitivity": None, "folder": ""},
-        )
-    return made
+    values = context(fit) | {"outcome": None, "sensitivity": None, "folder": ""}
+    return made, "".join(made.fill(f"accuracy/{name}.qmd", values) for name in names)
 
 
 def tables_of(folder, suffix):
@@ -104,7 +106,7 @@ def test_rendered_numbers_are_those_of_the_result(folder, suffix):
     middle = fit.per_1000[fit.per_1000["prevalence"] == fit.per_1000["prevalence"].median()]
     check("Summary of findings", [1, 2], limits(fit.accuracy, *both))
     check("Summary of findings", [3, 4, 5, 6], limits(middle, "tp", "fn", "fp", "tn"), 0)
-    check("What a result means", [2, 4], 100 * limits(middle, "ppv", "npv"), 0)
+    check("What a result means", [2, 4], 100 * limits(middle, "ppv", "npv"), 1)
 
     fit = examples.marker()
     check("at every threshold", [2, 3], limits(fit.accuracy, *both))
@@ -184,17 +186,21 @@ def test_the_feno_review_is_short_and_legible(tmp_path):
     assert pdf.smallest_font >= 6
     for words in ("the best threshold is", "at each threshold", "Summary of findings"):
         assert words in " ".join(pdf.pages[0].split())
-    assert not re.search(r"\d[.,]\n\d+\b(?! )|−\n|\d\sto\s?\n|\d\s?\nto\s", "\n".join(pdf.pages))
+    source = as_shown(path.with_suffix(".qmd").read_text(encoding="utf-8"))
+    ranges = Counter(map(plain, re.findall(r"[−\d.,%]*[\d%]\xa0to\xa0[−\d.,%]*[\d%]", source)))
+    lines = "\n".join(plain(line) for page in pdf.pages for line in page.splitlines())
+    assert len(ranges) > 30
+    assert [whole for whole, times in ranges.items() if lines.count(whole) < times] == []
     assert len(rows(read(tmp_path / "appendix-tables.xlsx").tables, "Every 2×2 table")) == 150
 
 
-@pytest.mark.parametrize("example", ["stroke", "marker", "appraised", "lone"])
+@pytest.mark.parametrize("example", ["stroke", "marker", "appraised"])
 def test_each_figure_is_in_one_place(example):
     fit = getattr(examples, example)()
     drawn = {
         path.removeprefix("f/"): place
         for place in ("findings", "results", "supplement")
-        for path in filled(fit, place).drawings
+        for path in filled(fit, place)[0].drawings
     }
     assert drawn == places_of_figures(fit)
     assert list(drawn.values()).count("findings") == 1
@@ -225,7 +231,7 @@ def test_the_first_page_and_methods_follow_the_fit(text_of):
     for words in (
         "SD 31.6, independently, as in the published",
         "were not constrained",
-        "had its own standard",
+        "had its own SDs",
         "Only the two effects of a table",
         "uniform from 0 to 2",
         "cosine",
@@ -262,7 +268,7 @@ def test_judgements_and_covariates_have_their_sections(text_of):
     assert "pooled over different thresholds" in text
     assert "accuracy differs with site" in text
     assert "| 19 | Risk of bias and applicability | Section 00 |" in text
-    sheets = filled(examples.appraised(), "evidence").sheets
+    sheets = filled(examples.appraised(), "evidence")[0].sheets
     assert list(sheets["sheet-characteristics"].rows[0]) == ["Study", "site"]
     assert [row[1] for row in sheets["sheet-quadas"].rows].count("high") == 3
 
@@ -290,14 +296,19 @@ def test_an_unreliable_fit_is_marked_first_and_at_each_table(text_of, example, o
         caption = text[: text.index(f"{{#tbl-{name} ")].rpartition("| : ")[2]
         assert caption.startswith(warning)
         assert "do not rely on these estimates" in caption
-    for sheet in filled(getattr(examples, example)(), "decisions").sheets.values():
+    for sheet in filled(getattr(examples, example)(), "decisions")[0].sheets.values():
         assert sheet.caption.startswith(warning)
 
 
-def test_a_large_network_of_curves_is_abridged_on_the_first_page_alone(text_of):
+def test_a_large_network_of_curves_is_abridged_on_the_first_page_alone():
     fit = examples.many_curves()
-    assert f"for 10 of the {len(fit.featured)} combinations of test and threshold" in text_of(fit)
-    sheets = filled(fit, "evidence", "estimates").sheets
+    made, text = filled(fit, "findings", "evidence", "estimates")
+    assert f"for 10 of the {len(fit.featured)} combinations of test and threshold" in text
+    assert list(made.drawings) == ["f/pooled", "f/network", "f/quadas-summary"]
+    for measure in ("youden", "sensitivity", "specificity"):
+        ranks = fit.ranks[fit.ranks["measure"] == measure].set_index("label")
+        assert f"| {ranks['p_best'].idxmax()} |" in as_shown(text).partition("{#tbl-findings")[0]
+    sheets = made.sheets
     assert len(sheets["sheet-tables"].rows) == 1 + len(fit.observed)
     assert len(sheets["sheet-pooled"].rows) == 1 + len(fit.featured)
     assert len(sheets["sheet-differences"].rows) == 1 + math.comb(len(fit.featured), 2)

@@ -15,9 +15,10 @@ from nmaplug.plots.leave_one_out import leave_one_out_rows
 from nmaplug.plots.linked_roc import MOST_PAIRS, plot_linked_roc
 from nmaplug.plots.network import plot_network
 from nmaplug.plots.paired_forest import paired_forest_pages
+from nmaplug.plots.paired_rows import pooled_rows
 from nmaplug.plots.quadas_bars import plot_quadas_summary
 from nmaplug.plots.quadas_lights import quadas_pages
-from nmaplug.plots.roc import REGIONS_A_PANEL, TOGETHER, roc_of, roc_pages, threshold_pages
+from nmaplug.plots.roc import REGIONS_A_PANEL, roc_pages, threshold_pages
 from nmaplug.plots.summary_roc import summary_roc_pages
 from nmaplug.plots.threshold_curves import curve_pages
 from nmaplug.plots.traces import MOST_TRACES, plot_traces, slowest_traces
@@ -41,7 +42,7 @@ DRAWINGS = (
     plot_quadas_summary,
     plot_traces,
     quadas_pages,
-    roc_of,
+    pooled_rows,
     roc_pages,
     slowest_traces,
     summary_roc_pages,
@@ -80,6 +81,5 @@ def context(fit: AccuracyFit) -> dict[str, object]:
         "most_plain_thresholds": MOST_PLAIN_THRESHOLDS,
         "most_traces": MOST_TRACES,
         "joins_thresholds": joins_thresholds(fit),
-        "most_together": TOGETHER,
         "regions_a_panel": REGIONS_A_PANEL,
     } | {draw.__name__: draw for draw in DRAWINGS}

@@ -67,14 +67,12 @@ class Estimates:
 
     @cached_property
     def featured(self) -> list[str]:
-        return self.foremost(MOST_FEATURED)
-
-    def foremost(self, most: int) -> list[str]:
-        """The best label by Youden's index, then the most studied of each test, then of any."""
+        """The labels that lead by some measure, then the most studied of each test, then of any."""
         tests = cells_of(self.fit).query("featured")
         busiest = tests.sort_values("studies", ascending=False, kind="stable")
-        best, firsts = self.leader("youden")["label"], busiest.drop_duplicates("test")
-        chosen = [*dict.fromkeys([best, *firsts["label"], *busiest["label"]])][:most]
+        leaders = [self.leader(measure)["label"] for measure in ("youden", *MEASURES)]
+        firsts = busiest.drop_duplicates("test")["label"]
+        chosen = [*dict.fromkeys([*leaders, *firsts, *busiest["label"]])][:MOST_FEATURED]
         return [label for label in tests["label"] if label in chosen]
 
     @property
@@ -204,7 +202,7 @@ class Estimates:
             )
             columns[lines(results, "that are right")] = [
                 f"{mean} ({span(lower, upper)})"
-                for mean, lower, upper in rows.map(percent).to_numpy()
+                for mean, lower, upper in rows.map(percent, digits=1).to_numpy()
             ]
         return columns
 
