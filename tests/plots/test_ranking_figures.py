@@ -1,3 +1,4 @@
+import io
 import itertools
 import warnings
 
@@ -10,8 +11,13 @@ from PIL import Image
 
 import nmaplug as nm
 from nmaplug.plots import fonts, style
+from nmaplug.plots.direct import direct_rows
 from nmaplug.plots.forest import forest_rows
+from nmaplug.plots.network import edge_bias
 from nmaplug.plots.preferences import preference_pages
+from nmaplug.plots.sensitivity import sensitivity_rows
+from nmaplug.plots.splits import split_rows
+from nmaplug.report.network.studies import AllStudies
 from tests.paths import DATA
 from tests.report import examples
 
@@ -48,6 +54,46 @@ def assert_tidy(figure):
 @pytest.mark.parametrize("example", ["ordinary", "awkward", "long_names"])
 def test_no_text_is_cropped_or_overlaps(name, example):
     assert_tidy(getattr(nm, f"plot_{name}")(getattr(examples, example)()))
+
+
+@pytest.mark.parametrize("example", ["ordinary", "awkward", "long_names"])
+def test_the_appendixs_own_figures_are_tidy_and_never_shrunk(example):
+    ranking = getattr(examples, example)()
+    studies = AllStudies([("Pain", ranking), ("A long name for an outcome " * 3, ranking)])
+    others = {f"Analysis {k}, with a long name {'x' * 20 * k}": ranking for k in range(2)}
+    for figure in (
+        studies.bias_figure(),
+        nm.plot_contributions(ranking),
+        *studies.modifier_pages(),
+        *split_rows(ranking).pages(),
+        sensitivity_rows(ranking, others).pages()[0],
+        direct_rows(ranking).pages()[0],
+    ):
+        assert_tidy(figure)
+        assert figure.get_figheight() <= style.PAGE_HEIGHT
+        assert min(text.get_fontsize() for text in figure.findobj(Text)) >= 6
+
+
+def test_edges_have_the_average_risk_of_bias_of_their_studies():
+    ranking = examples.ordinary()
+    rows = ranking.trials.contrasts.merge(ranking.trials.covariates)
+    rows["grade"] = rows["rob"].map({"low": 0, "moderate": 1, "high": 2})
+    means = ranking.description.comparisons[["treatment1", "treatment2"]].merge(rows)
+    means = means.groupby(["treatment1", "treatment2"], sort=False)["grade"].mean()
+    assert edge_bias(ranking) == list(np.floor(means + 0.5))
+    assert len(set(edge_bias(ranking))) == 3
+
+
+def test_direct_and_indirect_estimates_stay_in_their_own_rows():
+    ranking = examples.ordinary()
+    figure = split_rows(ranking).figure()
+    direct, indirect = (line for line in figure.axes[0].lines if line.get_marker() in ("s", "o"))
+    labels = [text.get_text() for text in figure.texts if " v " in text.get_text()]
+    splits = ranking.consistency.splits.query("model == 'random'")
+    splits = splits.set_index(splits["treatment1"] + " v " + splits["treatment2"]).loc[labels]
+    assert direct.get_xdata() == pytest.approx(splits["direct"].to_numpy())
+    assert indirect.get_xdata() == pytest.approx(splits["indirect"].to_numpy())
+    assert splits["p_value"].is_monotonic_increasing
 
 
 def test_the_tree_shows_each_leaf():
@@ -101,20 +147,20 @@ def test_network_from_trials_or_a_fit():
         assert nm.plot_network(source).get_label() == nm.plot_network(ranking).get_label()
 
 
-def test_users_settings_neither_change_nor_matter(tmp_path):
-    style.save_figure(nm.plot_funnel(examples.ordinary()), tmp_path / "usual")
+def test_users_settings_neither_change_nor_matter():
+    def files():
+        return style.drawn({"funnel": nm.plot_funnel(examples.ordinary())}, ["svg", "png"])
+
+    usual = files()
     with mpl.rc_context({"font.size": 30, "text.usetex": True, "axes.facecolor": "red"}):
         before = dict(mpl.rcParams)
-        style.save_figure(nm.plot_funnel(examples.ordinary()), tmp_path / "theirs")
+        assert files() == usual
         assert dict(mpl.rcParams) == before
-    for suffix in ("svg", "png"):
-        usual, theirs = (tmp_path / f"{name}.{suffix}" for name in ("usual", "theirs"))
-        assert usual.read_bytes() == theirs.read_bytes()
-    with Image.open(tmp_path / "usual.png") as image:
+    with Image.open(io.BytesIO(usual["funnel.png"])) as image:
         assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
 
 
-def test_characters_are_never_lost_silently(tmp_path):
+def test_characters_are_never_lost_silently():
     @style.house_style
     def figure_of(text):
         figure = style.new_figure(2, 1, "Text")
@@ -122,7 +168,7 @@ def test_characters_are_never_lost_silently(tmp_path):
         return figure
 
     with pytest.warns(nm.NmaplugWarning, match="install Noto Sans CJK"):
-        style.save_figure(figure_of("\U0010fffd"), tmp_path / "lost")
+        style.drawn({"lost": figure_of("\U0010fffd")}, ["svg"])
     if not fonts.can_draw("阿司"):
         pytest.skip("no CJK font is installed")
     with warnings.catch_warnings(action="error"):

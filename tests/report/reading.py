@@ -25,7 +25,7 @@ class Read:
     def captioned(self, words):
         """Each table whose caption holds `words`, as {first cell: {heading: cell}}."""
         return [
-            {row[0]: dict(zip(rows[0], row, strict=True)) for row in rows[1:]}
+            {row[0]: dict(zip(rows[0], row, strict=len(row) > 1)) for row in rows[1:]}
             for caption, rows in self.tables.items()
             if words in caption
         ]

@@ -1,7 +1,9 @@
 """Users' text comes out as typed."""
 
 import html
+import io
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,8 @@ from hypothesis import strategies as st
 
 from nmaplug.report import write_document
 from nmaplug.report.text import as_shown, escape
+from nmaplug.report.workbook import Sheet, workbook
+from tests.report import examples
 from tests.report.examples import AWKWARD
 from tests.report.reading import plain, read
 
@@ -34,13 +38,14 @@ def test_plain_labels_stay_readable_in_the_source():
 @pytest.mark.parametrize("suffix", ["html", "docx"])
 def test_cells_captions_headings_and_alt_texts(awkward_folder, suffix):
     report = read(awkward_folder / f"appendix.{suffix}")
-    first, second = report.captioned("Evidence by treatment")
-    assert set(first) == set(AWKWARD)
-    assert set(second) == set(FROM_CASE_07)
-    assert "#age $y$" in next(iter(report.captioned("Included studies")[0].values()))
-    assert report.captioned("against {{< env HOME >}} under each model")
+    cells = list(report.table("Summary of findings"))
+    for label in {*AWKWARD, *FROM_CASE_07} - {"{{< env HOME >}}", examples.case(7).reference}:
+        assert any(cell.startswith(f"{label} ") for cell in cells)
+    assert "Each treatment against {{< env HOME >}}, most" in report.text
+    league = next(rows for caption, rows in report.tables.items() if "League table" in caption)
+    assert {"A|B", "$x$", "@ref", "#panic()"} <= {row[k] for k, row in enumerate(league)}
     assert report.headings[0] == " ".join(AWKWARD)
-    for words in ("Effects against {{< env HOME >}}", "<b>Pain</b> @ 1 | #2", "1. `Sleep`"):
+    for words in ("<b>Pain</b> @ 1 | #2", "1. `Sleep`"):
         assert any(heading.endswith(words) for heading in report.headings)
     assert any("against {{< env HOME >}}, from" in alt for alt in report.alts)
     assert 'O\'Neil "Jr" and {{< env HOME >}}' in report.text
@@ -49,11 +54,29 @@ def test_cells_captions_headings_and_alt_texts(awkward_folder, suffix):
 
 
 @pytest.mark.quarto
+def test_the_workbook_holds_text_and_no_formula(awkward_folder):
+    book = read(awkward_folder / "appendix-tables.xlsx")
+    first, second = book.captioned("Evidence by treatment")
+    assert (set(first), set(second)) == (set(AWKWARD), set(FROM_CASE_07))
+    assert "#age $y$" in next(iter(book.captioned("Included studies")[0].values()))
+    assert book.captioned("(<b>Pain</b> @ 1 | #2)")
+    folded = html.unescape((awkward_folder / "appendix.html").read_text(encoding="utf-8"))
+    assert all(f"<td>{label}" in folded for label in AWKWARD)
+
+    cells = ["=1+1", "+A1", "@SUM(A1)", "007", "1e5", "https://example.org", "{=A1}"]
+    sheet = Sheet("S1", "=T", "=S", "=C", [("=H",), *zip(cells)])
+    with zipfile.ZipFile(io.BytesIO(workbook("=Title", [sheet]))) as archive:
+        pages = b"".join(archive.read(f"xl/worksheets/sheet{k}.xml") for k in (1, 2))
+        assert all(f">{cell}<".encode() in archive.read("xl/sharedStrings.xml") for cell in cells)
+    assert b"<f" not in pages
+
+
+@pytest.mark.quarto
 def test_pdf(awkward_folder):
     text = read(awkward_folder / "appendix.pdf").text.replace(" ", "")
     for label in (*AWKWARD, *FROM_CASE_07):
-        assert text.count(label.replace(" ", "")) > 10
-    assert "Effectsagainst{{<envHOME>}}" in text
+        assert text.count(label.replace(" ", "")) >= 1
+    assert "Eachtreatmentagainst{{<envHOME>}}" in text
     assert f"{Path.home()}" not in text
     assert "⟦" not in text.replace("⟦3c⟧", "")
 

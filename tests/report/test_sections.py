@@ -10,10 +10,12 @@ from click.testing import CliRunner
 import nmaplug as nm
 from nmaplug.cli import main
 from nmaplug.report.command import command_for
+from nmaplug.report.merging import merged
 from nmaplug.report.text import as_shown, shell_lines
 from tests.paths import CASES, DATA
 from tests.report import examples
 from tests.report.examples import HIGHER
+from tests.report.reading import read
 from validation.simulate import random_arms
 
 
@@ -28,7 +30,7 @@ def test_a_star_has_nothing_to_assess(text_of):
 def test_only_ties_give_no_ranks_but_the_other_metrics(text_of):
     text = text_of(examples.case(16))
     assert "There is no hierarchy. Every comparison is a tie" in text
-    assert "#tbl-metrics" in text
+    assert "The conventional metrics in Table S" in text
     assert not re.search("#fig-abilities|#fig-ranks|ranks first|highest-ranked", text)
 
 
@@ -53,14 +55,14 @@ def test_methods_follow_the_settings(text_of):
     for one, another in [
         ("lower values of the outcome were", "higher values of the outcome were"),
         ("DerSimonian-Laird", "restricted maximum likelihood"),
-        ("(MCID) was 1.25, which gives a range of equivalence from 0.8 to 1.25", "was 0.7 to 1.1"),
+        ("(MCID) was 1.25, so effects from 0.8 to 1.25 were", "was 0.7 to 1.1"),
         ("every pair of arms in every study.", "network estimate of every pair"),
         ("(the strict rule)", "(the relaxed rule)"),
         ("0.5 of a win", "with no penalty"),
-        ("recursive partitioning", "No search for subgroups"),
     ]:
         assert (one in usual, another in usual) == (True, False)
         assert (one in other, another in other) == (False, True)
+    assert ("recursive partitioning" in usual, "recursive partitioning" in other) == (True, False)
 
 
 def test_own_criterion(text_of):
@@ -69,7 +71,7 @@ def test_own_criterion(text_of):
     )
     text = text_of(nm.rank(examples.ordinary().trials, criterion))
     assert "No single command repeats this analysis" in text
-    assert "range of equivalence" not in text
+    assert "unimportant" not in text
 
 
 def test_without_robustness(text_of):
@@ -84,8 +86,8 @@ def test_two_treatments_from_contrasts(text_of, studies):
         [("X", "A", "B", 0.03, 0.004), ("Y", "A", "B", 0.01, 0.02)][:studies]
     )
     text = text_of(nm.rank(trials, nm.Criterion(mcid=0.01, better="lower")))
-    assert "B is significantly better than every other" in text.replace("*", "")
-    assert "do not give the numbers of participants" in text
+    assert "B, is significantly better than every other" in text
+    assert "follows the number of studies" in text
 
 
 def test_subgroups(text_of):
@@ -104,18 +106,41 @@ def test_a_tree_that_was_not_tested_is_not_a_finding(text_of):
     assert "--min-studies 30" in text
 
 
-def test_a_large_network_points_to_its_tables(text_of):
+def test_a_large_network_is_whole_in_the_workbook(text_of, tmp_path):
     text = text_of(nm.rank(nm.read_trials(random_arms(1, 40, 700), "OR"), HIGHER))
-    for name in ("arms", "network", "preferences", "splits", "tipping_points"):
-        assert f"tables/{name}.csv" in text
-    assert len(text) < 80_000
+    assert "Only 18 treatments are shown" in text
+    assert len(text) < 50_000
+    book = read(tmp_path / "appendix-tables.xlsx")
+    assert len(book.table("estimates of every pair")) == 40 * 39 / 2
+    assert len(book.table("Included studies")) == 700
 
 
-def test_several_outcomes_keep_their_labels_apart(text_of):
+def test_several_outcomes_share_their_methods_and_keep_their_labels_apart(text_of):
     text = text_of(examples.case(12), examples.case(16))
     assert "#fig-part1-network" in text
     assert "#fig-part2-network" in text
-    assert text.count("Davidson RR") == 1
+    for words in ("davidson1970", "# Methods", "# The studies", "PRISMA-NMA items", "seed of the"):
+        assert text.count(words) == 1
+
+
+def test_what_only_some_analyses_say_is_marked():
+    texts = ["# H\n\nA.\nB.\n\nD.", "# H\n\nA.\nC.\n\nD.", "# H\n\nA.\nB.\n\nD."]
+    assert merged(texts, ["x", "y", "z"]).split("\n\n") == [
+        "# H",
+        "A.",
+        "*For x and z:* B.",
+        "*For y:* C.",
+        "D.\n",
+    ]
+    assert merged(texts[:1], ["x"]) == texts[0] + "\n"
+
+
+def test_risk_of_bias_in_unknown_codes_is_not_guessed(text_of):
+    arms = random_arms(3, 4, 12)
+    codes = arms["rob"].map({"low": "0", "moderate": "1", "high": "2"})
+    text = text_of(nm.fit_network(nm.read_trials(arms.assign(rob=codes), "OR"), engine="native"))
+    assert "It is not known which of the data's codes mean" in text
+    assert not re.search("#fig-bias|#fig-contributions|average risk of bias", text)
 
 
 @pytest.mark.parametrize(

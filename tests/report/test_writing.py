@@ -1,5 +1,7 @@
 """Edited sources, users' templates and styles, and what is left when Quarto fails."""
 
+import os
+import select
 import subprocess
 import zipfile
 
@@ -8,7 +10,7 @@ from click.testing import CliRunner
 
 import nmaplug as nm
 from nmaplug.cli import main
-from nmaplug.report import write_appendix
+from nmaplug.report import quarto, write_appendix
 from tests.report import examples
 from tests.report.reading import read
 
@@ -157,6 +159,57 @@ def test_the_command_joins_results_under_the_name_given(tmp_path):
     outcome = CliRunner().invoke(main, ["report", *folders, *options, "-o", str(path)])
     assert outcome.exit_code == 0, outcome.output
     report = read(path)
-    assert {"Our review", "1. Pain", "2. Sleep"} <= set(report.headings)
+    assert {"Our review", "3. Pain", "4. Sleep"} <= set(report.headings)
     assert "Heterogeneity is not assessable" in report.text
     assert "There is no hierarchy" in report.text
+
+
+@pytest.mark.quarto
+def test_a_template_of_whole_analyses_with_references_of_its_own(tmp_path):
+    (tmp_path / "references.toml").write_text('ours = "Our protocol. *Trials*. 2020."')
+    (tmp_path / "own.qmd").write_text(
+        'See {{ cite("ours") }}.\n\n{% for a in analyses %}\n'
+        '{{ part(a.kind ~ "/findings.qmd", a.context, a.prefix) }}\n\n'
+        '{{ part(a.kind ~ "/sections.qmd", a.context, a.prefix) }}\n'
+        "{% endfor %}\n\n# References {.unnumbered}\n\n{{ references() }}\n"
+    )
+    results = [examples.case(12), examples.case(17)]
+    (path,) = write_appendix(results, tmp_path / "a", ["docx"], template=tmp_path / "own.qmd")
+    report = read(path)
+    assert "See [1]." in report.text
+    assert "1. Our protocol. Trials. 2020." in " ".join(report.text.split())
+    assert report.text.count("Davidson RR") == 1
+    assert len(report.captioned("League table")) == 2
+    assert "?@" not in report.text
+
+
+def test_the_supplement_is_asked_for_and_goes_with_its_result(tmp_path):
+    folder = nm.save(examples.case(12), tmp_path / "out")
+    write_appendix([examples.case(12)], folder / "appendix", [], supplement=True)
+    drawing = (folder / "figures" / "appendix-supplement" / "direct.svg").read_text("utf-8")
+    contrasts = examples.case(12).trials.contrasts
+    assert all(f"<!-- {study} -->" in drawing for study in contrasts["study"])
+    assert drawing.count("<!-- Pooled direct estimate -->") == len(contrasts) + 1
+    nm.save(examples.case(16), folder)
+    assert not [*folder.glob("appendix*"), *folder.glob("figures/*")]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for Quarto is a shell script")
+def test_quarto_and_what_it_started_end_with_an_interrupted_report(tmp_path, monkeypatch):
+    """The child holds a pipe open, which gives its end of file only when the child has ended."""
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (tmp_path / "quarto").write_text(f"#!/bin/sh\nsleep 100 > {pipe} &\nwait\n")
+    (tmp_path / "quarto").chmod(0o755)
+    (tmp_path / "a.qmd").write_text("Text.")
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.defpath}")
+    ends = []
+
+    def interrupt():
+        ends.append(pipe.open())
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        quarto.render(tmp_path / "a.qmd", tmp_path / "a", ["html"], interrupt)
+    with ends[0] as end:
+        assert select.select([end], [], [], 20)[0]
+    assert not list(tmp_path.glob("_*"))
