@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib.text import Text
 
 import nmaplug as nm
 from nmaplug.dta.parts import MEASURES
@@ -36,6 +37,7 @@ def test_every_page_fits_and_no_text_is_cropped_or_overlaps(example):
     pages += [nm.plot_linked_roc(fit)] if fit.tests["comparative_studies"].any() else []
     for page in [*pages, forest[-1], nm.plot_network(fit)]:
         assert_tidy(page)
+        assert min(text.get_size() for text in page.findobj(Text) if text.get_text()) >= 6
     assert max(page.get_figheight() for page in pages + forest) <= style.PAGE_HEIGHT
 
 
