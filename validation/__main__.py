@@ -2,10 +2,16 @@
 
 python -m validation [agreement] [simulations] [speed]    these groups; by default all three
 python -m validation report                               only render what is recorded
+
+Modules that time nothing run two at a time. Those of `speed` then run alone.
 """
 
+import compileall
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +26,7 @@ ACRONYMS = {"cpu", "ess", "iv", "jags", "mb", "mc", "sd"}
 GROUPS = {
     "agreement": "against_papers against_netmeta against_mtrank against_brglm2 peer_faults "
     "contributions dta.agreement dta.against_glmer dta.convergence",
-    "simulations": "rare_events modifiers tree_calibration rank_coverage "
+    "simulations": "tree_calibration modifiers rank_coverage rare_events "
     "dta.calibration dta.coverage",
     "speed": "speed_targets effects_speed certainty_speed review_speed "
     "dta.benchmark appendix_speed reading speed",
@@ -50,20 +56,30 @@ def shown(name, without=""):
     }
 
 
+def run(module):
+    """Its exit status. What it prints is held back, as another module may be running too."""
+    started, command = time.monotonic(), [sys.executable, "-m", f"validation.{module}"]
+    done = subprocess.run(command, cwd=HERE.parent, capture_output=True, text=True)
+    print(f"\n{module}, {time.monotonic() - started:.0f} s\n{done.stdout}{done.stderr}", flush=True)
+    return done.returncode
+
+
 def main(groups):
     if not set(groups) <= set(GROUPS):
         sys.exit(__doc__)
-    crashed = []
-    for module in (name for group in groups or GROUPS for name in GROUPS[group].split()):
-        print(f"\n{module}", flush=True)
-        if subprocess.call([sys.executable, "-m", f"validation.{module}"], cwd=HERE.parent):
-            crashed.append(module)
+    compileall.compile_dir(HERE.parent / "nmaplug", quiet=1)  # as an installation does
+    chosen = [group for group in groups or GROUPS if GROUPS[group]]
+    untimed = [name for group in chosen if group != "speed" for name in GROUPS[group].split()]
+    timed = GROUPS["speed"].split() if "speed" in chosen else []
+    with ThreadPoolExecutor(2) as pool:
+        statuses = [*pool.map(run, untimed), *map(run, timed)]
+    crashed = compress([*untimed, *timed], statuses)
     verdicts = {file.stem: pd.read_csv(file)["passed"].dropna() for file in RESULTS.glob("*.csv")}
     context = {
         "shown": shown,
         "checks": sum(map(len, verdicts.values())),
         "failed": sorted({*crashed, *(name for name, ok in verdicts.items() if not ok.all())}),
-        "rerun": [group for group in groups or GROUPS if GROUPS[group]],
+        "rerun": chosen,
         "versions": software_versions(),
     }
     stem, title = HERE / "output" / "validation", "Validation of nmaplug"

@@ -5,19 +5,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from nmaplug.datasets import published_path, published_trials
 from nmaplug.nma.contributions import assess_contributions
 from nmaplug.nma.fit import fit_native
 from validation.findings import record
-from validation.peers import cost_of, run_r
+from validation.peers import run_r
 from validation.simulate import random_arms
-from validation.speed_targets import row, seconds_of
+from validation.timing import cost_of, seconds_of, speed_row
 
 WITHOUT = """
-import gc, os
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import gc
 gc.set_threshold(200_000)
 from nmaplug.cli.main import main
 from nmaplug.nma import network
@@ -32,7 +29,7 @@ def beside_netcontrib():
     fit = fit_native(trials)
     ours = seconds_of(lambda: assess_contributions(trials, fit, trials.treatments[0]), 20)
     theirs = run_r("netmeta", "contribution_seconds", contrasts=trials.contrasts)
-    return row("Contributions, antidepressants", ours, "netcontrib()", theirs, 5000)
+    return speed_row("Contributions, antidepressants", ours, "netcontrib()", theirs, 5000)
 
 
 def added(name, file, folder, most, runs):
@@ -42,7 +39,9 @@ def added(name, file, folder, most, runs):
     commands = [["-m", "nmaplug", *words], ["-c", WITHOUT, *words, "--no-certainty"]]
     costs = [[cost_of(sys.executable, *command) for command in commands] for _ in range(runs)]
     cost, without = map(min, zip(*costs, strict=True))
-    return row(f"rank, {name}", cost.seconds, "without", without.seconds, 1 / most, cost.megabytes)
+    return speed_row(
+        f"rank, {name}", cost.seconds, "without", without.seconds, 1 / most, cost.megabytes
+    )
 
 
 def additions(folder):
@@ -53,7 +52,7 @@ def additions(folder):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as scratch:
         record("certainty_speed", [*additions(Path(scratch)), beside_netcontrib()])
 
 

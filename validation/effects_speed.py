@@ -7,17 +7,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 import nmaplug as nm
 from nmaplug.datasets import published_trials
 from nmaplug.nma.fit import fit_native
 from nmaplug.nma.regression import RegressionPlan
 from nmaplug.spec.options import NetworkSettings
 from validation.findings import record
-from validation.peers import cost_of, run_r
+from validation.peers import run_r
 from validation.simulate import random_arms
-from validation.speed_targets import row, seconds_of
+from validation.timing import cost_of, seconds_of, speed_row
 
 UNJUDGED = {"target": None, "passed": None}
 """The targets are for the defaults. Other rows are for information."""
@@ -29,7 +27,7 @@ def penalised(treatments, studies):
     trials = nm.read_trials(arms, "OR")
     ours = seconds_of(lambda: fit_native(replace(trials), method="penalised"), 20)
     job = f"Penalised fit, {treatments} treatments and {studies} studies"
-    return row(job, ours, "netmetabin()", run_r("penalised", "seconds", arms=arms), 50)
+    return speed_row(job, ours, "netmetabin()", run_r("penalised", "seconds", arms=arms), 50)
 
 
 def regression(name, trials, covariate):
@@ -43,13 +41,15 @@ def regression(name, trials, covariate):
         fit = fit_native(trials, estimator)
         model = fit.model_of(trials).subset(plan.is_known)
         ours = seconds_of(partial(model.solve, random=True, design=plan.design), 20)
-        found = row(f"Regression fit, {estimator}, {name}", ours, "rma.mv()", theirs["seconds"], 50)
+        found = speed_row(
+            f"Regression fit, {estimator}, {name}", ours, "rma.mv()", theirs["seconds"], 50
+        )
         yield found if estimator == "DL" else found | UNJUDGED
     ours = seconds_of(
         lambda: RegressionPlan(replace(trials), settings).fitted(fit_native(trials)), 20
     )
     theirs = run_r("netmeta", "regression_seconds", contrasts=contrasts, covariate=covariate)
-    yield row(f"Network and regression, {name}", ours, "netmeta(), netmetareg()", theirs, 50)
+    yield speed_row(f"Network and regression, {name}", ours, "netmeta(), netmetareg()", theirs, 50)
 
 
 def robustness(folder, treatments, studies, *options, risk=0.3):
@@ -61,12 +61,12 @@ def robustness(folder, treatments, studies, *options, risk=0.3):
     without, cost = cost_of(*command, "--no-robustness"), cost_of(*command)
     job = f"rank, {treatments} treatments and {studies:,} studies {' '.join(options)}".strip()
     job += ", rare events" * (risk < 0.1)
-    return row(job, cost.seconds, "no robustness", without.seconds, 1 / 4, cost.megabytes)
+    return speed_row(job, cost.seconds, "no robustness", without.seconds, 1 / 4, cost.megabytes)
 
 
 def main():
     rows = []
-    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as scratch:
         rows += [penalised(5, 25), penalised(12, 100)]
         fresh = nm.read_trials(random_arms(time.time_ns(), 15, 600), "OR")
         rows += regression("antidepressants", published_trials("antidepressants"), "age_mean")

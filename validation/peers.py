@@ -2,45 +2,16 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
 from nmaplug.datasets import published_trials
+from validation.timing import cost_of
 
 SCRIPTS = Path(__file__).with_name("r")
-
-
-# A process starts with its parent's peak memory, so commands are started by this small one.
-LAUNCHER = """
-import resource, subprocess, sys
-status = subprocess.call(sys.argv[1:])
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print("\\n", usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-sys.exit(status)
-"""
-
-
-class Cost(NamedTuple):
-    """The CPU time of a command with its children, their peak memory, and what they printed."""
-
-    seconds: float
-    megabytes: float
-    printed: str
-
-
-def cost_of(*command, **options):
-    run = subprocess.run(
-        [sys.executable, "-c", LAUNCHER, *command], capture_output=True, text=True, **options
-    )
-    if run.returncode:
-        raise RuntimeError(f"{command} failed:\n{run.stderr[-2000:]}")
-    printed, seconds, peak = f"> {run.stdout}".rsplit(maxsplit=2)
-    return Cost(float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3), printed[2:])
 
 
 def run_r(script, function, **arguments):
@@ -59,6 +30,18 @@ def run_r(script, function, **arguments):
         if run.returncode:
             raise RuntimeError(f"{script}.R failed:\n{run.stderr[-2000:]}")
         return json.loads(reply.read_bytes())
+
+
+def step_seconds(files, steps):
+    """The CPU seconds of reading and of other steps of `r/workflow.R`; a row for each file."""
+    chosen = ["read", *steps.split()]
+    return pd.DataFrame(
+        run_r("workflow", "step_seconds", files=list(map(str, files)), chosen=chosen)
+    )
+
+
+def install_r_package(library):
+    cost_of("R", "CMD", "INSTALL", "-l", library, Path(__file__).parents[1] / "r")
 
 
 @cache

@@ -16,9 +16,9 @@ WIDEST = {"antihypertensives": 1.5}
 """The most that the intervals of the real trials may span, on average."""
 
 
-def coverage(design, runs=RUNS):
+def coverage(design):
     rng, truth = np.random.default_rng(1), ranks(design.effects)
-    limits = np.array([fit_native(design.rerun(rng)).rank_limits("higher") for _ in range(runs)])
+    limits = np.array([fit_native(design.rerun(rng)).rank_limits("higher") for _ in range(RUNS)])
     covered = (limits[..., 0] <= truth) & (truth <= limits[..., 1])
     return {
         "treatments": len(truth),

@@ -19,12 +19,12 @@ import nmaplug as nm
 from nmaplug.readers.limits import LIMITS
 from tests.readers.tables import sheet_xml, write_workbook
 from validation.findings import record
-from validation.peers import SCRIPTS, cost_of
+from validation.peers import step_seconds
 from validation.simulate import random_arms
-from validation.speed import NETWORKS
 
 SIZES = (2_000, LIMITS["studies"])
 TOLERATED_GROWTH = 1.5
+EVERYDAY = [(4, 12), (12, 60), (30, 600)]  # treatments, studies
 
 
 def layouts(studies):
@@ -95,11 +95,11 @@ def past_limits(folder):
 
 
 def beside_pairwise(folder):
-    for treatments, studies in NETWORKS.values():
+    for treatments, studies in EVERYDAY:
         path = saved("long", random_arms(studies, treatments, studies), folder)
         found = min((timed("long", path) for _ in range(3)), key=lambda own: own["cpu_seconds"])
-        runs = (cost_of("Rscript", SCRIPTS / "workflow.R", "read", path) for _ in range(3))
-        ratio = min(float(run.printed) for run in runs) / found["cpu_seconds"]
+        theirs = step_seconds([path] * 4, "netconnection").sum(axis=1).min()
+        ratio = theirs / found["cpu_seconds"]
         name = {"input": "long, beside pairwise()", "studies": studies}
         yield name | found | {"times_faster": ratio, "passed": ratio >= 10}
 

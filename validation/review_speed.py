@@ -1,19 +1,17 @@
 """A whole review beside the netmeta script that does the same, and how its cost grows."""
 
 import json
-import os
-import statistics
 import sys
 import tempfile
 from pathlib import Path
 
 import nmaplug as nm
 from validation.findings import record
-from validation.peers import SCRIPTS, cost_of
+from validation.peers import SCRIPTS, install_r_package
+from validation.timing import cost_of, median_cost, speed_row
 
 STEMS = {"resp": "higher", "remi": "higher", "loss": "lower"}
 SINCE = 1990
-REPEATS = 5
 
 
 def review_file(folder, copies=1, engine="native", ranks=False):
@@ -33,11 +31,6 @@ def review_file(folder, copies=1, engine="native", ranks=False):
         f'[[sensitivity]]\nname = "Recent"\nwhere = "year >= {SINCE}"\n'
     )
     return path
-
-
-def median_cost(*command, **options):
-    cost_of(*command, **options)  # A first run compiles, and fills the disk's cache.
-    return statistics.median_low(cost_of(*command, **options) for _ in range(REPEATS))
 
 
 def netmeta_script(folder):
@@ -61,7 +54,6 @@ def largest_gap(review, theirs):
 
 
 def main():
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for both sides
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         nm.datasets.metadat("dat.linde2015").convert_dtypes().to_csv(
@@ -69,7 +61,7 @@ def main():
         )
         peer, theirs = netmeta_script(folder)
         gap = largest_gap(nm.run_review(review_file(folder), progress=False), theirs)
-        cost_of("R", "CMD", "INSTALL", "-l", folder, Path(__file__).parents[1] / "r")
+        install_r_package(folder)
 
         def command(*file):
             words = "-m", "nmaplug", "review", review_file(folder, *file), "-o", folder / "result"
@@ -86,24 +78,13 @@ def main():
         ]
         many = command(10, "native", True)
     rows = [
-        {"job": job, "seconds": cost.seconds, "megabytes": cost.megabytes}
-        | {"beside": "the netmeta script", "its_seconds": peer.seconds}
-        | {"ratio": peer.seconds / cost.seconds, "target": target}
-        | {"passed": peer.seconds / cost.seconds >= target and gap < 1e-8}
+        speed_row(job, cost.seconds, "the netmeta script", peer.seconds, target, cost.megabytes)
         for job, cost, target in jobs
     ]
-    ratio = 10 * once.seconds / many.seconds
-    rows.append(
-        {
-            "job": "60 analyses with hierarchies",
-            "seconds": many.seconds,
-            "megabytes": many.megabytes,
-        }
-        | {"beside": "ten runs of 6", "its_seconds": 10 * once.seconds, "ratio": ratio, "target": 1}
-        | {"passed": ratio >= 1 and many.megabytes < 1000}
-    )
+    job = "60 analyses with hierarchies"
+    rows.append(speed_row(job, many.seconds, "ten runs of 6", 10 * once.seconds, 1, many.megabytes))
     print(f"The largest gap from netmeta's estimates is {gap:.1e}.")
-    record("review_speed", rows)
+    record("review_speed", [row | {"passed": row["passed"] and gap < 1e-8} for row in rows])
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -62,6 +63,17 @@ class Result(Summarised):
                     f"This {name.replace('_', ' ')} comes from other data, another measure or "
                     "other settings than the rest of the result. Compute it from this result."
                 )
+
+    def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
+        """Kept, as a result is printed, saved, and printed again within its review."""
+        return self._summary()
+
+    def _summary(self) -> str:
+        raise NotImplementedError
 
     def bases(self) -> dict[str, str]:
         """For each part, the digest of what it must have been computed from."""

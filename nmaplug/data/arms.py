@@ -112,6 +112,8 @@ def pair_effects(
 
 def distinct_arms(arms: pd.DataFrame, outcome: list[str], findings: Findings) -> pd.DataFrame:
     """Each arm once, where a study's rows give its arms pair by pair."""
+    if arms["study"].nunique() == arms["row"].nunique():  # One row a study repeats no arm.
+        return arms
     identity = ["study", "treatment", *outcome]
     twin = arms.groupby(["row", *identity], dropna=False).cumcount()
     arm = arms.assign(twin=twin).groupby([*identity, "twin"], dropna=False).ngroup()

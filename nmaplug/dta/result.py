@@ -130,7 +130,7 @@ class AccuracyFit(Result):
         posterior = xarray.Dataset(variables | others, coords, {"converged": int(self.converged)})
         return xarray.DataTree.from_dict({"posterior": posterior})
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
         is_shown = self.accuracy["label"].isin(self.featured)
         tests = self.tests.assign(studies=self.studies_behind)
         return paragraphs(

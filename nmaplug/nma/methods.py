@@ -22,8 +22,8 @@ SIZES = {"OR": "n", "RR": "n", "RD": "n", "IRR": "time"}
 
 
 def has_counts(arms: pd.DataFrame, measure: str) -> bool:
-    counts = arms.reindex(columns=["events", SIZES.get(measure, "")])
-    return measure in SIZES and bool(counts.notna().all(axis=None))
+    roles = "events", SIZES.get(measure, "")
+    return all(role in arms and not arms[role].hasnans for role in roles)
 
 
 def sparse_studies(arms: pd.DataFrame, measure: str) -> "pd.Series[bool]":

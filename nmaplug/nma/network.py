@@ -79,7 +79,7 @@ class Network(Result):
     def scale(self) -> Scale:
         return Scale.of(self.trials, self.fit.level)
 
-    @property
+    @cached_property
     def unbeaten(self) -> tuple[str, ...]:
         """The treatments that no other is significantly better than, highest P-score first."""
         order = self.metrics["treatment"]
@@ -91,7 +91,7 @@ class Network(Result):
     def estimates_digest(self) -> str:
         return digest(self.trials.digest, self.fit.digest)
 
-    @property
+    @cached_property
     def reference(self) -> str:
         return self.trials.reference_named(self.settings.reference)
 
@@ -109,7 +109,7 @@ class Network(Result):
             raise InputError(f"Ranking metrics need a direction, as in {how(better='higher')}.")
         return self.scores
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
         shown = self.scores.notes if self.scores else ()
         return paragraphs(*self._findings(), (f"Note: {n}" for n in self.notes if n not in shown))
 

@@ -201,7 +201,7 @@ class Review(Result):
                 if analysis.result is not None:
                     yield question.name, analysis.name, analysis.result
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
         return paragraphs(
             self.title or "",
             *map(str, self.questions),

@@ -22,7 +22,6 @@ from nmaplug.dta.sampling import Plan, sample
 from validation.dta.data_sets import data_file, data_set
 from validation.dta.one_test import bivariate_jags, curve_jags
 from validation.dta.peers import (
-    FIXED_WEAK,
     Run,
     compile_stan,
     design_of,
@@ -33,7 +32,7 @@ from validation.dta.peers import (
 from validation.dta.people import SOME, Review
 from validation.dta.simulate import as_data, simulate
 from validation.findings import record
-from validation.peers import cost_of
+from validation.timing import cost_of
 
 ITERATIONS = {
     "mmse_moca": {"nmaplug": 40_000, "JAGS": 40_000, "CmdStan": 10_000},
@@ -73,9 +72,7 @@ def efficiency(stan: Path | None) -> Iterator[dict[str, Any]]:
     for name, iterations in ITERATIONS.items():
         job = data_set(name), "below"
         # A run of two seconds is at the mercy of the machine's load, so this is the median of five.
-        runs = (
-            run_nmaplug(published_design(*job, FIXED_WEAK), iterations["nmaplug"]) for _ in range(5)
-        )
+        runs = (run_nmaplug(published_design(*job), iterations["nmaplug"]) for _ in range(5))
         checked = sorted(runs, key=lambda run: run.cpu_seconds)[2]
         ours = without_checks(checked).ess_per_second
         peers = {"JAGS": run_jags(*job, iterations=iterations["JAGS"])}

@@ -6,7 +6,7 @@ load.module("glm", quiet = TRUE)
 source(file.path(arguments[2], "job.R"))
 
 inits <- lapply(seq_len(chains), function(chain) {
-  c(start, .RNG.name = "base::Mersenne-Twister", .RNG.seed = seed + chain)
+  c(start, .RNG.name = "base::Mersenne-Twister", .RNG.seed = 1 + chain)
 })
 time <- system.time({
   model <- jags.model(arguments[1], data, inits, chains, n.adapt = warmup, quiet = TRUE)

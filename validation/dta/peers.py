@@ -19,7 +19,7 @@ from nmaplug.core.arrays import Floats
 from nmaplug.dta.design import Design
 from nmaplug.dta.fit import resolved
 from nmaplug.spec.accuracy import AccuracySettings, Priors
-from validation.peers import cost_of
+from validation.timing import cost_of
 
 HERE = Path(__file__).parent
 CHAINS = 4
@@ -47,13 +47,11 @@ def design_of(data: AccuracyData, positive: str | None = None, **options: Any) -
     return Design(data.counts, resolved(AccuracySettings(positive=positive, **options), data))
 
 
-def published_design(
-    data: AccuracyData, positive: str | None, priors: Priors, variant: str = "common"
-) -> Design:
-    return design_of(data, positive, model="thresholds", variant=variant, **asdict(priors))
+def published_design(data: AccuracyData, positive: str | None) -> Design:
+    return design_of(data, positive, model="thresholds", **asdict(FIXED_WEAK))
 
 
-def peer_data(design: Design, priors: Priors) -> dict[str, Any]:
+def peer_data(design: Design) -> dict[str, Any]:
     """Numbered from 1, and built without the sampler's own arrays."""
     counts = design.counts
     study, group = counts.groupby("study").ngroup(), counts.groupby(["study", "test"]).ngroup()
@@ -72,9 +70,7 @@ def peer_data(design: Design, priors: Priors) -> dict[str, Any]:
         "people": np.column_stack([counts.tp + counts.fn, counts.tn + counts.fp]).tolist(),
         "high": high,
         "low": [int(logit) for ladder in rising for logit in ladder[:-1]],
-        "logit_mean": priors.logit_mean,
-        "logit_sd": priors.logit_sd,
-        "sd_max": priors.sd_max,
+        **asdict(FIXED_WEAK),
     }
 
 
@@ -90,33 +86,20 @@ def r_value(value: Any) -> str:
     return f"matrix({vector}, ncol = 2, byrow = TRUE)" if array.ndim == 2 else vector
 
 
-def run_jags(
-    data: AccuracyData,
-    positive: str | None = None,
-    *,
-    variant: str = "common",
-    priors: Priors = FIXED_WEAK,
-    iterations: int = 10_000,
-    warmup: int = 1000,
-    seed: int = 1,
-) -> Run:
+def run_jags(data: AccuracyData, positive: str | None, iterations: int) -> Run:
     """Fit the constrained model by four chains of JAGS, non-centred and with its glm module.
 
     R's start-up is not timed.
     """
-    design = published_design(data, positive, priors, variant)
-    values = peer_data(design, priors)
-    test = design.counts.groupby("test").ngroup() + 1
-    for name, own in (("sd", "sd-by-test"), ("rho", "rho-by-test")):
-        values[f"{name}_of"] = test if variant == own else np.ones(len(test), int)
-        values[f"{name}s"] = max(values[f"{name}_of"])
+    design = published_design(data, positive)
+    values = peer_data(design)
     values["in_order"] = [1] * values["walls"]
     start = np.zeros(values["logits"])
     for high, low in zip(values["high"], values["low"], strict=True):
         start[high - 1] = start[low - 1] + 0.05
 
     monitors = "beta tau omega sigma_by_row rho"
-    draws, seconds = jags("model", values, {"beta": start}, monitors, iterations, warmup, seed)
+    draws, seconds = jags("model", values, {"beta": start}, monitors, iterations)
     return as_run(design, draws, seconds)
 
 
@@ -127,7 +110,6 @@ def jags(
     monitors: str,
     iterations: int,
     warmup: int = 1000,
-    seed: int = 1,
 ) -> tuple[Floats, float]:
     """The draws (chains, iterations, values) of a model's monitors, and the CPU seconds."""
 
@@ -137,7 +119,7 @@ def jags(
     job = (
         f"data <- list({listed(data)})\nstart <- list({listed(start)})\nmonitors <- "
         f"{r_value(monitors.split())}\n"
-        f"chains <- {CHAINS}; iterations <- {iterations}; warmup <- {warmup}; seed <- {seed}\n"
+        f"chains <- {CHAINS}; iterations <- {iterations}; warmup <- {warmup}\n"
     )
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "job.R").write_text(job)
@@ -155,22 +137,15 @@ def compile_stan(folder: Path) -> tuple[Path, float] | None:
 
 
 def run_stan(
-    program: Path,
-    data: AccuracyData,
-    positive: str | None = None,
-    *,
-    priors: Priors = FIXED_WEAK,
-    iterations: int = 1000,
-    warmup: int = 500,
-    seed: int = 1,
+    program: Path, data: AccuracyData, positive: str | None, iterations: int = 1000
 ) -> Run:
     """Fit the constrained common model by four chains of NUTS.
 
     Writing every random effect to disk is no part of sampling, but CmdStan cannot be told to
     leave them out; six significant figures keep that cost down.
     """
-    design = published_design(data, positive, priors)
-    values = peer_data(design, priors)
+    design = published_design(data, positive)
+    values = peer_data(design)
     values["free"] = sorted(set(range(1, values["logits"] + 1)) - set(values["high"]))
     columns = [f"beta.{i + 1}" for i in range(values["logits"])]
     columns += [f"{name}.{m}" for name in ("tau", "omega", "sigma") for m in (1, 2)] + ["rho"]
@@ -179,8 +154,8 @@ def run_stan(
         Path(folder, "data.json").write_text(json.dumps(values))
         for chain in range(CHAINS):
             arguments = (
-                f"sample num_samples={iterations} num_warmup={warmup} id={chain + 1} "
-                f"random seed={seed} data file=data.json output file=draws.csv refresh=0 sig_figs=6"
+                f"sample num_samples={iterations} num_warmup=500 id={chain + 1} "
+                "random seed=1 data file=data.json output file=draws.csv refresh=0 sig_figs=6"
             )
             seconds += cost_of(program, *arguments.split(), cwd=folder).seconds
             table = pd.read_csv(Path(folder, "draws.csv"), comment="#", usecols=columns)

@@ -91,5 +91,5 @@ contributions <- function(contrasts) {
 
 contribution_seconds <- function(contrasts) {
   fit <- fit_contrasts(contrasts, sm = "OR")
-  cpu_seconds(netcontrib(fit))
+  cpu_seconds(netcontrib(fit, common = FALSE))
 }
