@@ -6,9 +6,9 @@ treatment, in a random half of the studies. It is the one that the tree's simula
 
 import numpy as np
 
-from nmaplug.nma.checks import assess_small_studies
 from nmaplug.nma.fit import fit_native
 from nmaplug.nma.regression import RegressionPlan
+from nmaplug.nma.small_studies import assess_small_studies
 from nmaplug.spec.options import NetworkSettings
 from validation.findings import record
 from validation.simulate import designs

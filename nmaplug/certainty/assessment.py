@@ -15,14 +15,13 @@ from nmaplug.certainty.result import (
     CONCERNS,
     DOMAINS,
     NOT_ASSESSED,
-    PAIR,
     RATINGS,
     Certainty,
 )
 from nmaplug.core.errors import InputError, Problem, listing
 from nmaplug.core.parts import digest
 from nmaplug.core.result import Note
-from nmaplug.core.trials import Trials
+from nmaplug.core.trials import PAIR, Trials
 from nmaplug.nma.contributions import estimates_assessed
 from nmaplug.nma.network import Network
 from nmaplug.spec.options import RankSettings

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.certainty.grades import GRADES, grade_of
-from nmaplug.certainty.result import CONCERNS, NOT_ASSESSED, PAIR
+from nmaplug.certainty.result import CONCERNS, NOT_ASSESSED
 from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import listing
 from nmaplug.core.numbers import p_equals, percent
+from nmaplug.core.trials import PAIR
 from nmaplug.nma.network import Network
 from nmaplug.spec.options import RankSettings
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from nmaplug.certainty.domains import Row
-from nmaplug.certainty.result import AT_MOST, CONCERNS, DOMAINS, NOT_ASSESSED, PAIR, RATINGS
+from nmaplug.certainty.result import AT_MOST, CONCERNS, DOMAINS, NOT_ASSESSED, RATINGS
 from nmaplug.core.errors import InputError, Problem, listing
-from nmaplug.core.trials import Trials
+from nmaplug.core.trials import PAIR, Trials
 from nmaplug.nma.contributions import estimates_assessed
 from nmaplug.readers.cells import label_key, label_of
 from nmaplug.readers.loading import load_table

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from nmaplug.certainty.assessment import whole_evidence
-from nmaplug.certainty.result import PAIR, Certainty
+from nmaplug.certainty.result import Certainty
+from nmaplug.core.trials import PAIR
 from nmaplug.nma.network import Network
 
 CELL = [*PAIR, "domain"]

@@ -18,7 +18,7 @@ CODES = (
     re.compile(r"3|h|(very )?high|serious|critical|major( concerns?)?"),
 )
 """An S could be "some concerns" or "serious", so it is asked about."""
-IDLE = re.compile(r"\b(risk|of bias|indirectness)\b|[_.]")
+FILLER_WORDS = re.compile(r"\b(risk|of bias|indirectness)\b|[_.]")
 
 
 def grade_of(code: str, stated: Mapping[str, str]) -> int | None:
@@ -26,7 +26,7 @@ def grade_of(code: str, stated: Mapping[str, str]) -> int | None:
     for own, grade in stated.items():
         if label_key(own) == label_key(code):
             return GRADES.index(grade)
-    words = " ".join(IDLE.sub(" ", code.casefold().replace("_", " ")).split())
+    words = " ".join(FILLER_WORDS.sub(" ", code.casefold().replace("_", " ")).split())
     return next((k for k, pattern in enumerate(CODES) if pattern.fullmatch(words)), None)
 
 
@@ -49,9 +49,8 @@ def require_known_grades(trials: Trials, stated: Mapping[str, str]) -> None:
             message = (
                 f"It is not known what {quoted(unknown, 'and', 8)} "
                 f"{'mean' if len(unknown) > 1 else 'means'} here. Say whether each is low, "
-                "moderate "
-                f"or high, as in {how(grades={unknown[0]: 'moderate'})}, or set the column aside "
-                f"with {how(columns={role: ''})}."
+                f"moderate or high, as in {how(grades={unknown[0]: 'moderate'})}, or set the "
+                f"column aside with {how(columns={role: ''})}."
             )
             problems.append(Problem(message, trials.source.name, column=name, option="grades"))
     if problems:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nmaplug.core.parts import Part
+from nmaplug.core.trials import PAIR
 
 DOMAINS = {
     "bias": "within-study bias",
@@ -19,7 +20,6 @@ CONCERNS = ("none", "some", "major")
 NOT_ASSESSED = "not assessed"
 RATINGS = ("high", "moderate", "low", "very low")
 AT_MOST = "at most "
-PAIR = ["treatment1", "treatment2"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,6 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from nmaplug.core.errors import require_choice
-
 Z95 = 1.959963984540054
 """The normal quantile for 95% Wald limits."""
 
@@ -45,9 +43,3 @@ MEASURES = {
         Measure("HR", "hazard ratio", is_ratio=True),
     )
 }
-
-
-def measure_named(code: str) -> Measure:
-    code = str(code).strip().upper()
-    require_choice("The measure", code, MEASURES)
-    return MEASURES[code]

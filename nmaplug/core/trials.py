@@ -16,6 +16,10 @@ from nmaplug.core.parts import digest
 from nmaplug.core.result import Note, Source, Summarised
 from nmaplug.core.text import plural
 
+PAIR = ["treatment1", "treatment2"]
+CONTROLS = ("placebo", "control")
+"""A treatment of such a name is the reference, unless the user names another."""
+
 
 class Contrasts(NamedTuple):
     """Effects of `first` versus `second`, without labels. Every array has one entry a pair."""
@@ -87,7 +91,8 @@ class Trials(Summarised):
         names = {treatment.casefold(): treatment for treatment in self.treatments}
         if name is None:
             counts = np.bincount(np.append(self.coded.first, self.coded.second))
-            return names.get("placebo") or names.get("control") or self.treatments[counts.argmax()]
+            controls = (names[usual] for usual in CONTROLS if usual in names)
+            return next(controls, self.treatments[counts.argmax()])
         if name in self.treatments:
             return name
         if found := names.get(" ".join(str(name).split()).casefold()):

@@ -61,11 +61,11 @@ def from_arms(
     contrasts = paired(arms, *pair_effects(study_codes(arms), arms, measure))
     as_pairwise = not is_clustered and measure != "HR"
     as_pairwise &= "mean" not in outcome or bool(arms["sd"].notna().all())
-    if measure == "RR" and (stuck := with_impossible_errors(contrasts)):
-        contrasts = paired(arms, *pair_effects(study_codes(arms), arms, measure, stuck))
+    if measure == "RR" and (impossible := with_impossible_errors(contrasts)):
+        contrasts = paired(arms, *pair_effects(study_codes(arms), arms, measure, impossible))
         as_pairwise = False
         text = "An arm with nothing but events got the variance 1/n − 1/(n + 0.5), not 0, in"
-        findings.note_all("corrected", text, stuck)
+        findings.note_all("corrected", text, impossible)
     for is_empty in without_ratio(arms, measure).values():
         if is_empty.any():
             contrasts.loc[contrasts["study"].isin(arms.loc[is_empty, "study"]), "effect"] = 0.0

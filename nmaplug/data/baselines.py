@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.core.errors import listing
-from nmaplug.core.trials import alphabetical
+from nmaplug.core.trials import PAIR, alphabetical
 from nmaplug.data import effects
 from nmaplug.data.arms import paired
-from nmaplug.data.treatments import ARM, PAIR, Treatments, study_codes
+from nmaplug.data.treatments import ARM, Treatments, study_codes
 from nmaplug.readers.findings import Findings
 from nmaplug.spec.words import how
 

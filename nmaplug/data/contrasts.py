@@ -7,7 +7,7 @@ import pandas as pd
 
 from nmaplug.core.errors import InputError, Problem
 from nmaplug.core.measures import Measure
-from nmaplug.core.trials import alphabetical
+from nmaplug.core.trials import PAIR, alphabetical
 from nmaplug.data import multiarm
 from nmaplug.data.arms import (
     Studies,
@@ -27,7 +27,7 @@ from nmaplug.data.baselines import (
 )
 from nmaplug.data.estimates import with_estimates
 from nmaplug.data.plausibility import check_ranges
-from nmaplug.data.treatments import ARM, PAIR, Treatments, oriented, positions
+from nmaplug.data.treatments import ARM, Treatments, oriented, positions
 from nmaplug.nma.methods import are_rare
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.layouts import ARM_DATA, ARM_ROLES, Layout, MeasureError
@@ -58,13 +58,12 @@ def from_contrasts(
         gaps = lacks.groupby(arms["study"]).transform("sum")
         is_whole = arms[list(outcome)].notna().all(axis=1).groupby(arms["study"]).transform("all")
         is_bare = (gaps > (layout.kind == "baseline")) & is_whole
+    parts = []
+    if not is_bare.all():
+        reported = arms[~is_bare]
+        parts = [_from_effects(reported, layout, measure, treatments, roles, as_given, tolerance)]
     if not is_bare.any():
-        return _from_effects(arms, layout, measure, treatments, roles, as_given, tolerance)
-    parts = (
-        [_from_effects(arms[~is_bare], layout, measure, treatments, roles, as_given, tolerance)]
-        if not is_bare.all()
-        else []
-    )
+        return parts[0]
     if parts and not parts[0].as_reported:  # Those effects were only the arms' too.
         parts, is_bare = [], is_bare | True
     text = "As an effect is missing, effects were computed from the arms in"

@@ -66,8 +66,8 @@ def check_outcome(arms: pd.DataFrame, measure: str, findings: Findings) -> None:
             message = (
                 "Arms of different sizes all have the same time, so this looks like the length of "
                 f"follow-up. If it is, use {how(columns={'follow_up' + arm: name, 'time': ''})}. "
-                "If "
-                f"it is each arm's person-time, set the sizes aside with {how(columns={'n': ''})}."
+                "If it is each arm's person-time, set the sizes aside with "
+                f"{how(columns={'n': ''})}."
             )
             findings.problem(message, column=name)
 

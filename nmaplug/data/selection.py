@@ -27,7 +27,7 @@ AS_READ = ("study", "treatment", "test", "threshold", "derived")
 """The roles whose values are tidied, filled down or taken from labels as they are read."""
 
 
-class Verdicts(NamedTuple):
+class Failures(NamedTuple):
     """For each row. One that neither fails, lacks a value nor lacks a number meets a condition."""
 
     fails: Bools
@@ -49,13 +49,13 @@ def selected(
         rows: `row, arm, study`, for each arm of each row of the table.
         whole_rows: Whether the arms of a row stay or go together.
     """
-    roles, verdicts = roles.within(rows), {}
+    roles, failures = roles.within(rows), {}
     excluded = named("exclude", reading.exclude, rows["study"].unique(), roles.findings)
     is_understood = True
     for text in reading.where:
         try:
             condition = Condition.parse(text)
-            verdicts[condition] = _judge(condition, rows, roles.findings, mark)
+            failures[condition] = _judge(condition, rows, roles.findings, mark)
         except InputError as error:
             roles.findings.faulty_option("where", str(error))
             is_understood = False
@@ -67,19 +67,19 @@ def selected(
 
     kept = ~rows["study"].isin(excluded).to_numpy()
     notes = [("Excluded on request", list(alphabetical(excluded)))]
-    for condition, verdict in verdicts.items():
-        before, kept = rows[kept], kept & ~spread(verdict.fails)
+    for condition, failure in failures.items():
+        before, kept = rows[kept], kept & ~spread(failure.fails)
         notes.append(_left_out(f'do not meet "{condition}"', before, rows[kept]))
-    for condition, verdict in verdicts.items():
-        before, kept = rows[kept], kept & ~spread(verdict.lacks_value)
+    for condition, failure in failures.items():
+        before, kept = rows[kept], kept & ~spread(failure.lacks_value)
         notes.append(_left_out(f'have no value for "{condition}"', before, rows[kept]))
 
     roles = roles.within(rows[kept])
     for text, studies in notes:
         roles.findings.note_all("excluded", text, studies)
-    for condition, verdict in verdicts.items():
+    for condition, failure in failures.items():
         roles.findings.refuse(
-            rows[kept & verdict.lacks_number].drop_duplicates("row")[["row", "study"]],
+            rows[kept & failure.lacks_number].drop_duplicates("row")[["row", "study"]],
             "",
             f'The condition "{condition}" needs a number here',
             "Write the number alone, or list the values that are meant, with = or !=.",
@@ -103,7 +103,7 @@ def _left_out(why: str, before: pd.DataFrame, after: pd.DataFrame) -> tuple[str,
 
 def _judge(
     condition: Condition, rows: pd.DataFrame, findings: Findings, mark: str | None
-) -> Verdicts:
+) -> Failures:
     codes, cells, is_as_read = _values(condition.column, rows, findings)
     numbers = plain_numbers(readings_of(without_unit(cells)), mark)
     no_number = np.zeros(len(cells), bool)
@@ -133,7 +133,7 @@ def _judge(
                 raise InputError(_no_such_value(condition, value, cells))
             is_named |= matches
         fails = is_named == (condition.operator == "!=")
-    return Verdicts(np.append(fails, False)[codes], codes < 0, np.append(no_number, False)[codes])
+    return Failures(np.append(fails, False)[codes], codes < 0, np.append(no_number, False)[codes])
 
 
 def _no_such_value(condition: Condition, value: str, cells: list[Cell]) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from nmaplug.core.arrays import Ints
 from nmaplug.core.errors import listing
 from nmaplug.core.graph import components
-from nmaplug.core.trials import alphabetical
+from nmaplug.core.trials import PAIR, alphabetical
 from nmaplug.readers.cells import label_key, label_of
 from nmaplug.readers.findings import Findings
 from nmaplug.readers.labels import named, note_lookalikes
@@ -17,7 +17,6 @@ from nmaplug.spec.options import TrialReading
 from nmaplug.spec.words import how
 
 ARM = ["study", "treatment"]
-PAIR = ["treatment1", "treatment2"]
 
 
 @dataclass(frozen=True)

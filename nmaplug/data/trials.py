@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from nmaplug.core.trials import Trials, alphabetical
+from nmaplug.core.trials import PAIR, Trials, alphabetical
 from nmaplug.data.arms import Studies, distinct_arms, from_arms
 from nmaplug.data.clusters import with_design_effects
 from nmaplug.data.contrasts import from_contrasts
@@ -26,7 +26,6 @@ from nmaplug.data.selection import selected, source_of
 from nmaplug.data.strata import require_one_outcome
 from nmaplug.data.treatments import (
     ARM,
-    PAIR,
     Treatments,
     choose_treatments,
     connected_parts,

@@ -53,15 +53,13 @@ def crude_logits(counts: pd.DataFrame) -> Floats:
 
 
 def crude_coefficients(design: Design) -> Floats:
-    totals = design.counts.groupby("test" if design.axes else "cell")[
-        ["tp", "fp", "fn", "tn"]
-    ].sum()
+    totals = design.counts.groupby(design.pooled_within)[["tp", "fp", "fn", "tn"]].sum()
     own, centres = crude_logits(totals), []
     common = [own.mean(axis=0)] * design.has_common_term
     own -= sum(common)
     for test in design.centred_tests:
-        centres.append(own[design.ladders[test]].mean(axis=0))
-        own[design.ladders[test]] -= centres[-1]
+        centres.append(own[design.ordered_cells[test]].mean(axis=0))
+        own[design.ordered_cells[test]] -= centres[-1]
     return np.append(np.vstack([own, *centres, *common]), np.zeros(2 * design.covariates.shape[1]))
 
 

@@ -34,7 +34,7 @@ UNIDENTIFIED = {
 def cautions(main: Run, others: dict[str, Run], shifts: pd.DataFrame) -> tuple[Note, ...]:
     design, settings = main.design, main.design.settings
     against = list(contradictions(design.counts, settings.signs))
-    if design.axes or (design.ladders and settings.constrained):
+    if design.axes or (design.ordered_cells and settings.constrained):
         against += trends_against(design.counts, settings.signs)
     texts = (
         *on_convergence(main, others),

@@ -14,6 +14,7 @@ from scipy.special import betainc, expit, ndtri, stdtr
 
 from nmaplug.core.numbers import number
 from nmaplug.core.result import Note
+from nmaplug.core.tables import typed_table
 from nmaplug.dta.parts import MEASURES, FitCheck
 from nmaplug.dta.posterior import Posterior
 
@@ -30,7 +31,7 @@ def check_fit(posterior: Posterior, rng: Generator) -> FitCheck:
     types = dict.fromkeys(["test", "measure", "pattern"], "str") | dict.fromkeys(
         ["size", "p_value"], "float64"
     )
-    tests = pd.DataFrame(rows, columns=list(types)).astype(types)
+    tests = typed_table(rows, types)
     tests["misfit"] = (tests["p_value"] * len(tests) < FALSE_ALARM) & (
         tests["size"].abs() > NOTABLE
     )
@@ -101,7 +102,6 @@ def _note(rows: pd.DataFrame, posterior: Posterior) -> Note:
     return Note(
         "caution",
         f"The model does not fit the tables of {worst['test']}, so do not rely on its estimates. "
-        "For "
-        f"example, {worst['study']} has a {worst['measure']} of {number(worst['observed'])} for "
-        f"{worst['label']}, where the pooled value is {number(worst['pooled'])}. {advice}",
+        f"For example, {worst['study']} has a {worst['measure']} of {number(worst['observed'])} "
+        f"for {worst['label']}, where the pooled value is {number(worst['pooled'])}. {advice}",
     )

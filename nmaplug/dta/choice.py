@@ -69,7 +69,7 @@ def model_for(settings: AccuracySettings, counts: pd.DataFrame) -> str:
     return model
 
 
-def named(data: AccuracyData, name: str | None) -> AccuracyData:
+def with_test_name(data: AccuracyData, name: str | None) -> AccuracyData:
     """The data, with their one test under this name."""
     if name is None:
         return data

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from nmaplug.core.tables import stacked
 from nmaplug.dta.cautions import truncated_sds
 from nmaplug.dta.convergence import smallest_ess
 from nmaplug.dta.design import MOST_PLAIN_THRESHOLDS, Design
@@ -27,7 +28,7 @@ def companion_designs(main: Design) -> Iterator[tuple[str, Design]]:
     def changed(**options: Any) -> Design:
         return Design(tables, settings.replace(**options))
 
-    if main.ladders and not undirected_tests(tables, settings.signs):
+    if main.ordered_cells and not undirected_tests(tables, settings.signs):
         yield (
             "unconstrained" if settings.constrained else "constrained",
             changed(constrained=not settings.constrained),
@@ -38,7 +39,7 @@ def companion_designs(main: Design) -> Iterator[tuple[str, Design]]:
     if 0 < len(comparative) < len(tables):
         yield "comparative", main.on(comparative)
     suits_published = settings.model == "thresholds" and all(
-        len(cells) <= MOST_PLAIN_THRESHOLDS for cells in main.ladders.values()
+        len(cells) <= MOST_PLAIN_THRESHOLDS for cells in main.ordered_cells.values()
     )
     for name, priors in PRIORS.items():
         if priors != settings.priors and (name == "weak" or suits_published):
@@ -60,7 +61,7 @@ def fit_row(analysis: str, run: Run) -> dict[str, Any]:
     return {
         "analysis": analysis,
         "variant": settings.variant,
-        "constrained": bool(design.ladders) and settings.constrained,
+        "constrained": bool(design.ordered_cells) and settings.constrained,
         "studies": design.counts["study"].nunique(),
         "logit_mean": settings.logit_mean,
         "logit_sd": settings.priors.logit_sd or design.width * LOGIT_SD,
@@ -86,6 +87,6 @@ def companion_accuracy(main: Run, fits: dict[str, Run]) -> pd.DataFrame:
         tables[name] = accuracy_table(cells, fit.posterior.logits(cells)).assign(
             converged=fit.converged
         )
-    table = pd.concat(tables, names=["analysis"]).reset_index("analysis")
+    table = stacked(tables, "analysis")
     table["shift"] = table["mean"] - table.groupby(["label", "measure"])["mean"].transform("first")
     return table[table["analysis"] != "main"].reset_index(drop=True)

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from scipy.special import expit, logit
 
 from nmaplug.core.arrays import Floats
+from nmaplug.core.tables import stacked
 from nmaplug.dta.arrays import crude_logits
 from nmaplug.dta.parts import MEASURES, SummaryRoc, ThresholdCurves
 from nmaplug.dta.posterior import Posterior
@@ -84,7 +85,7 @@ def summary_roc(posterior: Posterior) -> SummaryRoc | None:
     if not lines:
         return None
     return SummaryRoc(
-        pd.concat(lines, names=["test"]).reset_index("test").reset_index(drop=True),
+        stacked(lines, "test"),
         pd.concat(parameters, names=["test", "parameter"]).reset_index(),
     )
 

@@ -116,7 +116,7 @@ class Design:
         }
 
     @cached_property
-    def ladders(self) -> dict[str, Ints]:
+    def ordered_cells(self) -> dict[str, Ints]:
         """For each test whose thresholds have a term each, its cells from strict to lenient.
 
         That order is arbitrary where the direction is unknown, as it may be without constraints.
@@ -133,12 +133,17 @@ class Design:
     @cached_property
     def centred_tests(self) -> list[str]:
         """Those whose cells' terms are deviations from a term for the test as a whole."""
-        return [] if self.settings.is_published_model else list(self.ladders)
+        return [] if self.settings.is_published_model else list(self.ordered_cells)
 
     @property
     def has_common_term(self) -> bool:
         """A term under all tests keeps their weak priors from adding up to a strong one."""
         return len(self.tests) > 1 and not self.settings.is_published_model
+
+    @property
+    def pooled_within(self) -> str:
+        """The column of the `counts` whose tables inform one pooled estimate, or one curve."""
+        return "test" if self.axes else "cell"
 
     @property
     def own_terms(self) -> int:
@@ -176,7 +181,7 @@ class Design:
                 tests = self.tests if (level, variant) == (lowest, "rho-by-test") else [""]
                 found += [Hyperparameter(level, "correlation", test) for test in tests]
         for test in self.centred_tests:
-            if len(self.ladders[test]) > MOST_PLAIN_THRESHOLDS:
+            if len(self.ordered_cells[test]) > MOST_PLAIN_THRESHOLDS:
                 found += [Hyperparameter("spread", measure, test) for measure in MEASURES]
         for test, axis in self.axes.items():
             found += [Hyperparameter("slope", measure, test) for measure in MEASURES]

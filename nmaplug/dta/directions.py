@@ -146,8 +146,7 @@ def trends_against(counts: pd.DataFrame, signs: Mapping[str, str]) -> Iterator[t
         if (p_value := stdtr(df, r * np.sqrt(df / max(1 - r**2, 1e-12)))) < DOUBTFUL:
             sentence = (
                 f"Check the direction of {test}. It is said to be positive {said} its threshold, "
-                "but "
-                "fewer people test positive in the studies whose thresholds would then be more "
+                "but fewer people test positive in the studies whose thresholds would then be more "
                 f"lenient. If it is right, pool over the thresholds with {how(model='bivariate')}."
             )
             yield sentence, bool(p_value < PLAIN)

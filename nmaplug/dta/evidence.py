@@ -78,5 +78,4 @@ def separable_levels(design: Design) -> list[list[str]]:
 
 def is_replicated(design: Design) -> bool:
     """Whether two studies inform one pooled estimate or curve."""
-    keys = "test" if design.axes else "cell"
-    return bool(design.counts.groupby(keys)["study"].nunique().max() > 1)
+    return bool(design.counts.groupby(design.pooled_within)["study"].nunique().max() > 1)

@@ -13,7 +13,7 @@ from nmaplug.core.trials import covariate_among
 from nmaplug.dta.asymmetry import assess_asymmetry
 from nmaplug.dta.cautions import cautions
 from nmaplug.dta.checking import check_fit
-from nmaplug.dta.choice import model_for, named, reason_for, thresholds_asked
+from nmaplug.dta.choice import model_for, reason_for, thresholds_asked, with_test_name
 from nmaplug.dta.companions import companion_designs, compare_fits
 from nmaplug.dta.curves import summary_roc, threshold_curves
 from nmaplug.dta.decisions import decide
@@ -56,7 +56,10 @@ def fit_dta(
 
 def resolved(settings: AccuracySettings, data: AccuracyData) -> AccuracySettings:
     """The settings that a fit records. This checks them against the data, and is quick."""
-    data, words = named(data, settings.test_name), {sign: word for word, sign in SIGNS.items()}
+    data, words = (
+        with_test_name(data, settings.test_name),
+        {sign: word for word, sign in SIGNS.items()},
+    )
     model = model_for(settings, data.counts)
     signs = resolve_signs(data, settings.positive, settings.constrained and model != "bivariate")
     if (
@@ -88,7 +91,7 @@ def resolved(settings: AccuracySettings, data: AccuracyData) -> AccuracySettings
 
 def analyse_accuracy(data: AccuracyData, settings: AccuracySettings) -> AccuracyFit:
     """Fit the model under settings that are `resolved`."""
-    data, rng = named(data, settings.test_name), np.random.default_rng(settings.seed)
+    data, rng = with_test_name(data, settings.test_name), np.random.default_rng(settings.seed)
     design = Design(data.counts, settings)
     plan = Plan(settings.draws or default_draws(design), 2, settings.max_iterations, settings.seed)
     companions = dict(companion_designs(design)) if settings.companions else {}

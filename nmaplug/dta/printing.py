@@ -67,8 +67,7 @@ def heterogeneity_lines(heterogeneity: pd.DataFrame | None) -> list[str]:
     is_shared = len(set(map(tuple, by_test.values()))) == 1
     return [
         f"Between studies{'' if is_shared else f' of {test}'}, the SD of logit sensitivity is "
-        f"{sens}, "
-        f"that of logit specificity {spec}, and their correlation {rho}."
+        f"{sens}, that of logit specificity {spec}, and their correlation {rho}."
         for test, (sens, spec, rho) in list(by_test.items())[: 1 if is_shared else None]
     ]
 

@@ -40,7 +40,7 @@ def coefficient_prior(design: Design) -> CoefficientPrior:
     sd[:terms] = (settings.priors.logit_sd or sd[0]) / (1 + design.has_common_term) ** 0.5
     mean[terms - 1 if design.has_common_term else 0 : terms] = settings.logit_mean
     for test in design.centred_tests:
-        cells = design.ladders[test]
+        cells = design.ordered_cells[test]
         normal_range = -2 * ndtri(0.625 / (len(cells) + 0.25))  # by Blom's approximation
         mean[cells], sd[cells] = 0.0, design.width * EXPECTED_RANGE / normal_range
         spread[cells] = [position_of(design, "spread", measure, test) for measure in MEASURES]
@@ -50,7 +50,7 @@ def coefficient_prior(design: Design) -> CoefficientPrior:
     sparse = np.zeros(shape, bool)
     sparse[:own] = bounding_events(design, runs).reshape(own, -1) <= SPARSE_EVENTS
     for centre, test in enumerate(design.centred_tests, own):
-        sparse[centre] = sparse[design.ladders[test]].all(axis=0)
+        sparse[centre] = sparse[design.ordered_cells[test]].all(axis=0)
     if design.has_common_term:
         sparse[terms - 1] = sparse[:own].all(axis=0)
     walls = np.array(constraints, np.uint32).reshape(-1, 2)
@@ -63,15 +63,13 @@ def position_of(design: Design, role: str, measure: str = "", test: str = "") ->
 
 def rising_coefficients(design: Design) -> list[Ints]:
     """The positions of each run of coefficients that the constraint puts in rising order."""
-    ladders = design.ladders.values() if design.settings.constrained else ()
-    return [run for cells in ladders for run in (2 * cells, 2 * cells[::-1] + 1)]
+    ordered_cells = design.ordered_cells.values() if design.settings.constrained else ()
+    return [run for cells in ordered_cells for run in (2 * cells, 2 * cells[::-1] + 1)]
 
 
 def bounding_events(design: Design, runs: list[Ints]) -> Floats:
     """For each logit of a cell or a curve, the fewer of the right and wrong results behind it."""
-    totals = design.counts.groupby("test" if design.axes else "cell")[
-        ["tp", "tn", "fn", "fp"]
-    ].sum()
+    totals = design.counts.groupby(design.pooled_within)[["tp", "tn", "fn", "fp"]].sum()
     right = totals[["tp", "tn"]].to_numpy(np.float64).flatten()
     wrong = totals[["fn", "fp"]].to_numpy(np.float64).flatten()
     for rising in runs:

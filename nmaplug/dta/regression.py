@@ -10,6 +10,7 @@ from nmaplug.core.accuracy import AccuracyData
 from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import listing
 from nmaplug.core.result import Note
+from nmaplug.core.tables import stacked
 from nmaplug.core.text import plural
 from nmaplug.core.trials import alphabetical
 from nmaplug.dta.design import Design
@@ -50,13 +51,13 @@ class RegressionPlan:
                 f"A regression on {listing(settings.regress)} needs at least {needed} studies, and "
                 f"{studies} have a value."
             )
-        group = self.design.counts["test" if self.design.axes else "cell"]
+        group = self.design.counts[self.design.pooled_within]
         within = self.design.covariates - self.design.covariates.groupby(group).transform("mean")
         if np.linalg.matrix_rank(within.to_numpy(), tol=1e-8) < len(names):
             raise refusal(
                 f"The effect of {listing(settings.regress)} cannot be told apart from those of the "
                 "tests and thresholds, or of one another. It must vary among studies of the same "
-                "test" + (" and threshold." if self.design.ladders else ".")
+                "test" + (" and threshold." if self.design.ordered_cells else ".")
             )
 
     def _require_replication(self, modifier: Modifier) -> None:
@@ -101,9 +102,7 @@ class RegressionPlan:
         return Regression(
             slopes=pd.concat(slopes, ignore_index=True),
             tests=pd.DataFrame(tests),
-            accuracy=pd.concat(accuracy, names=["covariate", "at"])
-            .reset_index(["covariate", "at"])
-            .reset_index(drop=True),
+            accuracy=stacked(accuracy, "covariate", "at"),
             heterogeneity=heterogeneity_table(posterior),
             studies=self.design.tables["study"].nunique(),
             converged=run.converged,
@@ -115,7 +114,7 @@ def by_kind_of_study(main: Design) -> Design | None:
     """With a shift for each test in the studies of it alone. None if no test allows one."""
     counts = main.counts
     is_alone = ~counts["study"].isin(comparative_studies(counts))
-    has_both = is_alone.groupby(counts["test" if main.axes else "cell"]).transform("nunique") > 1
+    has_both = is_alone.groupby(counts[main.pooled_within]).transform("nunique") > 1
     columns = {
         test: is_alone & (counts["test"] == test) for test in sorted(set(counts["test"][has_both]))
     }

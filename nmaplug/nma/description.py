@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nmaplug.core.parts import Part
-from nmaplug.core.trials import Trials, alphabetical
+from nmaplug.core.trials import PAIR, Trials, alphabetical
 
 FEW_COVARIATES = 6
 """A file with more covariates than this holds stray columns, so only named ones are described."""
@@ -16,7 +16,6 @@ FEW_LEVELS = 8
 """Text with more values than this is a remark or an identifier, unless the user names it."""
 
 GRADES = ("low", "some", "unclear", "moderate", "medium", "high", "serious", "critical")
-PAIR = ["treatment1", "treatment2"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from nmaplug.core.errors import InputError
 from nmaplug.core.measures import Z95
 from nmaplug.core.parts import Part, digest
 from nmaplug.core.result import Note
+from nmaplug.core.tables import stacked
 from nmaplug.core.trials import Trials
 from nmaplug.core.versions import __version__
 from nmaplug.nma import gls
@@ -213,8 +214,7 @@ def fit_native(trials: Trials, estimator: str = "DL", method: str = "iv") -> Net
         )
         for name, own in (("common", common), ("random", random))
     }
-    table = pd.concat(working, names=["model"]).reset_index("model").reset_index(drop=True)
-    return replace(fit, method=method, working=table)
+    return replace(fit, method=method, working=stacked(working, "model"))
 
 
 class Fitted(NamedTuple):

@@ -14,13 +14,14 @@ from nmaplug.core.trials import Trials
 from nmaplug.nma import printing
 from nmaplug.nma.absolute import Absolute, absolute_effects, check_baselines
 from nmaplug.nma.absolute_words import absolute_text
-from nmaplug.nma.checks import SmallStudies, TIntervals, assess_small_studies, t_intervals
 from nmaplug.nma.consistency import Consistency, assess_consistency
 from nmaplug.nma.contributions import Contributions, assess_contributions
 from nmaplug.nma.description import Description, describe
 from nmaplug.nma.fit import Fitted, Heterogeneity, NetworkFit
 from nmaplug.nma.regression import Regression, RegressionPlan
 from nmaplug.nma.scores import Scores, score
+from nmaplug.nma.small_studies import SmallStudies, assess_small_studies
+from nmaplug.nma.t_intervals import TIntervals, t_intervals
 from nmaplug.spec.options import NetworkSettings
 from nmaplug.spec.words import how
 

@@ -8,9 +8,10 @@ from nmaplug.core.errors import listing
 from nmaplug.core.numbers import MISSING, brief, number, p_equals, span
 from nmaplug.core.scale import Scale
 from nmaplug.core.text import AS_TYPED, aligned, in_blocks, paragraphs
-from nmaplug.nma.checks import SmallStudies, TIntervals
 from nmaplug.nma.fit import OF_NETMETABIN, NetworkFit, turned
 from nmaplug.nma.regression import Regression
+from nmaplug.nma.small_studies import SmallStudies
+from nmaplug.nma.t_intervals import TIntervals
 
 PROFILES_ACROSS = 3
 NO_CHECKS = "Inconsistency and small-study effects are not assessed: that needs a refit."

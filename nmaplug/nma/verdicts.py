@@ -5,8 +5,8 @@ from enum import StrEnum
 
 import pandas as pd
 
-from nmaplug.nma.checks import FEW_STUDIES
 from nmaplug.nma.network import Network
+from nmaplug.nma.small_studies import FEW_STUDIES
 
 ALPHA = 0.05
 

@@ -44,7 +44,7 @@ def orders_at(hierarchies: HierarchiesAt) -> str:
     return "\n".join(lines)
 
 
-def firmness(
+def leader_text(
     hierarchy: Hierarchy, leader: str | None, path: McidPath | None, fragility: Fragility | None
 ) -> str:
     """Whether there is a leader, and how firm first place is, in a sentence or two."""

@@ -132,7 +132,7 @@ class Ranking(Network):
             verdict = f"There is no hierarchy. {hierarchy.obstacle}"
         else:
             lines.append(printing.hierarchy_table(hierarchy, self.ability_level))
-            verdict = self.reversal or printing.firmness(
+            verdict = self.reversal or printing.leader_text(
                 hierarchy, self.leader, self.mcid_path, self.fragility
             )
         return [

@@ -14,6 +14,7 @@ import pandas as pd
 
 from nmaplug.core.errors import InputError, Problem, listing
 from nmaplug.core.text import plural
+from nmaplug.core.trials import CONTROLS
 from nmaplug.data.accuracy import accuracy_of
 from nmaplug.data.reading import table_of
 from nmaplug.data.selection import selected
@@ -27,11 +28,9 @@ from nmaplug.readers.names import checked_roles, match
 from nmaplug.readers.table import Table
 from nmaplug.readers.trials import TrialRows
 from nmaplug.review.draft_columns import Way, measured, ways_to_read
-from nmaplug.review.draft_rows import Part, Sensitivity, parts_of, without_bias
+from nmaplug.review.draft_rows import Sensitivity, Subset, subsets_of, without_bias
 from nmaplug.spec.options import TrialReading
 from nmaplug.spec.words import speaking
-
-CONTROLS = ("placebo", "control")
 
 
 @dataclass
@@ -94,44 +93,44 @@ def _sections(table: Table, reading: TrialReading, passed_over: list[Problem]) -
         ways, failures = ways_to_read(table, reading)
     except NotTrialsError:
         tests = accuracy_rows(table, reading)
-        for part in _parts(tests.tables.assign(arm=""), tests, reading):
-            yield _accuracy(tests, part, reading)
+        for subset in _subsets(tests.tables.assign(arm=""), tests, reading):
+            yield _accuracy(tests, subset, reading)
         return
     passed_over += [problem for error in failures for problem in error.causes]
     outcomes = [
-        (way, part)
+        (way, subset)
         for way in ways
-        for part in _parts(way.rows.arms, way.rows, reading)
-        if not part.where or part.rows[way.rows.layout.outcome[0]].notna().any()
+        for subset in _subsets(way.rows.arms, way.rows, reading)
+        if not subset.where or subset.rows[way.rows.layout.outcome[0]].notna().any()
     ]
-    sharing = Counter(part.where for _, part in outcomes)
-    for way, part in outcomes:
+    sharing = Counter(subset.where for _, subset in outcomes)
+    for way, subset in outcomes:
         # A lone column called "events" says nothing of what was counted.
-        is_telling = sharing[part.where] > 1 or not (match(way.name) or part.words)
-        yield _outcome(way if is_telling else way._replace(name=""), part, reading)
+        is_telling = sharing[subset.where] > 1 or not (match(way.name) or subset.words)
+        yield _outcome(way if is_telling else way._replace(name=""), subset, reading)
 
 
-def _parts(
+def _subsets(
     every: pd.DataFrame, read: TrialRows | AccuracyRows, reading: TrialReading
-) -> list[Part]:
+) -> list[Subset]:
     rows, roles = selected(every, read.roles, reading, read.mark)
-    return parts_of(rows, roles.findings)
+    return subsets_of(rows, roles.findings)
 
 
-def _section(kind: str, name: str, part: Part, findings: Findings, **values: Any) -> Section:
-    name = ", ".join(filter(None, [name, *part.words]))
-    sensitivity = without_bias(part.rows, findings)
-    return Section(kind, name, {"where": part.where} | values, findings, sensitivity)
+def _section(kind: str, name: str, subset: Subset, findings: Findings, **values: Any) -> Section:
+    name = ", ".join(filter(None, [name, *subset.words]))
+    sensitivity = without_bias(subset.rows, findings)
+    return Section(kind, name, {"where": subset.where} | values, findings, sensitivity)
 
 
-def _outcome(way: Way, part: Part, reading: TrialReading) -> Section:
+def _outcome(way: Way, subset: Subset, reading: TrialReading) -> Section:
     findings = way.rows.roles.findings
     section = _section(
-        "outcome", way.name, part, findings, columns=way.columns, measure=way.measure
+        "outcome", way.name, subset, findings, columns=way.columns, measure=way.measure
     )
     try:
         with speaking("review file"):
-            trials = trials_of(way.rows, reading.replace(where=(*reading.where, *part.where)))
+            trials = trials_of(way.rows, reading.replace(where=(*reading.where, *subset.where)))
     except InputError as error:
         if (
             isinstance(error, MeasureError)
@@ -140,11 +139,11 @@ def _outcome(way: Way, part: Part, reading: TrialReading) -> Section:
         ):
             return _outcome(
                 measured(way, error.choices[0], reading),
-                part,
+                subset,
                 reading.replace(measure=error.choices[0]),
             )
         section.problems = error.causes if way.measure else ()  # else the measure may be at fault
-        treatments = [reading.merge.get(name, name) for name in part.rows["treatment"].unique()]
+        treatments = [reading.merge.get(name, name) for name in subset.rows["treatment"].unique()]
     else:
         treatments = list(trials.treatments)
         section.size = f"{plural(len(trials.studies), 'study')}, {len(treatments)} treatments"
@@ -153,12 +152,13 @@ def _outcome(way: Way, part: Part, reading: TrialReading) -> Section:
     return section
 
 
-def _accuracy(tests: AccuracyRows, part: Part, reading: TrialReading) -> Section:
+def _accuracy(tests: AccuracyRows, subset: Subset, reading: TrialReading) -> Section:
     columns = checked_roles(reading.columns)
-    section = _section("accuracy", "", part, tests.roles.findings, columns=columns)
+    section = _section("accuracy", "", subset, tests.roles.findings, columns=columns)
     try:
         with speaking("review file"):
-            counts = accuracy_of(tests, reading.replace(where=(*reading.where, *part.where))).counts
+            where = (*reading.where, *subset.where)
+            counts = accuracy_of(tests, reading.replace(where=where)).counts
     except InputError as error:
         section.problems = error.causes
     else:

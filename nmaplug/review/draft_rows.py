@@ -14,13 +14,13 @@ from nmaplug.readers.names import name_key
 from nmaplug.spec.conditions import written
 from nmaplug.spec.words import how
 
-MOST_PARTS = 200
+MOST_SUBSETS = 200
 
 HIGH = re.compile(r"(very)?(high|serious|critical)(risk\w*)?|h")
 LOW = re.compile(r"(very)?low(risk\w*)?|l")
 
 
-class Part(NamedTuple):
+class Subset(NamedTuple):
     """The rows that meet the conditions in `where`, and the words that name them."""
 
     rows: pd.DataFrame
@@ -36,31 +36,31 @@ class Sensitivity(NamedTuple):
     unranked: tuple[str, ...] = ()
 
 
-def parts_of(rows: pd.DataFrame, findings: Findings) -> list[Part]:
+def subsets_of(rows: pd.DataFrame, findings: Findings) -> list[Subset]:
     """The rows of each outcome at each time point. `rows` are those of arms or of 2×2 tables."""
-    table, parts = findings.table, [Part(rows)]
+    table, subsets = findings.table, [Subset(rows)]
     arm = ["study", "treatment" if "treatment" in rows else "test"]
     unused = findings.unused
     kinds = {name: kind_of(name) for name in unused}
     for name in sorted(filter(kinds.get, unused), key=lambda name: kinds[name] is not OUTCOME):
         labels, finer = column_labels(name, rows, table), []
-        for part in parts:
-            own = labels[part.rows.index]
-            within = own.groupby([part.rows[k] for k in arm]).nunique().max()
+        for subset in subsets:
+            own = labels[subset.rows.index]
+            within = own.groupby([subset.rows[k] for k in arm]).nunique().max()
             if (within if kinds[name] is EITHER else own.nunique()) < 2:
-                finer.append(part)
+                finer.append(subset)
                 continue
-            for label, group in part.rows.groupby(own, sort=False):
+            for label, group in subset.rows.groupby(own, sort=False):
                 word = str(label) if str(label)[:1].isalpha() else f"{name} {label}"
                 where = written(name, "=", str(label))
-                finer.append(Part(group, (*part.words, word), (*part.where, where)))
-        if len(parts := finer) > MOST_PARTS:
+                finer.append(Subset(group, (*subset.words, word), (*subset.where, where)))
+        if len(subsets := finer) > MOST_SUBSETS:
             message = (
-                f"The rows hold more than {MOST_PARTS} outcomes or time points. Choose some, as in "
-                f"{how(where=[written(name, '=', labels.dropna().iloc[0])])}."
+                f"The rows hold more than {MOST_SUBSETS} outcomes or time points. Choose some, as "
+                f"in {how(where=[written(name, '=', labels.dropna().iloc[0])])}."
             )
             raise InputError(Problem(message, table.place, column=name))
-    return parts
+    return subsets
 
 
 def without_bias(rows: pd.DataFrame, findings: Findings) -> Sensitivity | None:

@@ -183,15 +183,17 @@ def _beside(main: TreatmentPlan, trials: Trials, request: Request, ranks: bool) 
 
 def _like_main(values: dict[str, Any], data: AccuracyData, main: AccuracyPlan) -> dict[str, Any]:
     """Drop the directions of tests that are gone, and report curves as the main analysis does."""
-    from nmaplug.dta.choice import named
+    from nmaplug.dta.choice import with_test_name
     from nmaplug.dta.design import Design
 
-    thresholds = named(data, values.get("test_name")).counts.groupby("test")["threshold"].nunique()
+    thresholds = (
+        with_test_name(data, values.get("test_name")).counts.groupby("test")["threshold"].nunique()
+    )
     if isinstance(positive := values.get("positive"), dict):
         values = values | {"positive": {t: way for t, way in positive.items() if t in thresholds}}
     if main.settings.model != "curve" or values.get("at", ()) != main.asked_at:
         return values
-    counts = named(main.data, main.settings.test_name).counts
+    counts = with_test_name(main.data, main.settings.test_name).counts
     at = Design(counts, main.settings).on(counts).settings.at
     keeps_curves = values.get("model", "auto") in ("auto", "curve") and values.keys().isdisjoint(
         ["prior", "variant", "constrained"]

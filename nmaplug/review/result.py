@@ -10,6 +10,7 @@ import pandas as pd
 from nmaplug.core.errors import InputError
 from nmaplug.core.parts import Result
 from nmaplug.core.result import Note, Source
+from nmaplug.core.tables import stacked, typed_table
 from nmaplug.core.text import aligned, in_blocks, paragraphs
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.dta.verdicts import AccuracyVerdicts
@@ -164,19 +165,19 @@ class Review(Result):
     def summary_of_findings(self) -> pd.DataFrame:
         """Each treatment against the reference, in the main analysis of each outcome."""
         tables = {(name, MAIN): findings_of(result) for name, result in self.outcomes.items()}
-        return _stacked(tables, FINDINGS).drop(columns="analysis")
+        return _by_analysis(tables, FINDINGS).drop(columns="analysis")
 
     @cached_property
     def effects(self) -> pd.DataFrame:
         """The random-effects estimates of every pair, in every analysis of treatments."""
         tables = {(o, a): r.fit.rows() for o, a, r in self._results() if isinstance(r, Network)}
-        return _stacked(tables, EFFECTS)
+        return _by_analysis(tables, EFFECTS)
 
     @cached_property
     def accuracy(self) -> pd.DataFrame:
         """Pooled sensitivity and specificity, in every diagnostic analysis."""
         tables = {(o, a): _flagged(r) for o, a, r in self._results() if isinstance(r, AccuracyFit)}
-        return _stacked(tables, ACCURACY | FLAGS if tables else ACCURACY)
+        return _by_analysis(tables, ACCURACY | FLAGS if tables else ACCURACY)
 
     @cached_property
     def analyses(self) -> pd.DataFrame:
@@ -193,7 +194,7 @@ class Review(Result):
                     row |= {"method": result.fit.method, "unbeaten": "; ".join(result.unbeaten)}
                     row["leader"] = result.leader if isinstance(result, Ranking) else None
                 rows.append(row | {"obstacle": analysis.obstacle})
-        return pd.DataFrame(rows, columns=list(ANALYSES)).astype(ANALYSES)
+        return typed_table(rows, ANALYSES)
 
     def _results(self) -> Iterator[tuple[str, str, Network | AccuracyFit]]:
         for question in self.questions:
@@ -216,9 +217,10 @@ def _flagged(fit: AccuracyFit) -> pd.DataFrame:
     )
 
 
-def _stacked(tables: dict[tuple[str, str], pd.DataFrame], columns: dict[str, str]) -> pd.DataFrame:
-    keys = ["outcome", "analysis"]
+def _by_analysis(
+    tables: dict[tuple[str, str], pd.DataFrame], columns: dict[str, str]
+) -> pd.DataFrame:
+    keys = dict.fromkeys(["outcome", "analysis"], "str")
     if not tables:
-        return pd.DataFrame(columns=[*keys, *columns], dtype="str").astype(columns)
-    stacked = pd.concat({key: table[list(columns)] for key, table in tables.items()}, names=keys)
-    return stacked.reset_index(keys).reset_index(drop=True)
+        return typed_table([], keys | columns)
+    return stacked({key: table[list(columns)] for key, table in tables.items()}, *keys)

@@ -15,6 +15,7 @@ from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import listing
 from nmaplug.core.parts import Part
 from nmaplug.core.result import Note
+from nmaplug.core.tables import typed_table
 from nmaplug.core.trials import alphabetical
 from nmaplug.nma import gls
 from nmaplug.nma.network import Network
@@ -154,7 +155,7 @@ def _weighted(
             for low, high, leads in _leaders(others, scores[k])
         ]
     types = {"outcome": "str", "lower": "float64", "upper": "float64", "leader": "str"}
-    return overall, pd.DataFrame(rows, columns=list(types)).astype(types), notes
+    return overall, typed_table(rows, types), notes
 
 
 def _leaders(start: Floats, end: Floats) -> Iterator[tuple[float, float, np.ndarray]]:

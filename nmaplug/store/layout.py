@@ -13,7 +13,6 @@ from nmaplug.core.trials import Trials
 from nmaplug.dta import parts as dta
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.absolute import Absolute
-from nmaplug.nma.checks import SmallStudies, TIntervals
 from nmaplug.nma.consistency import Consistency
 from nmaplug.nma.contributions import Contributions
 from nmaplug.nma.description import Description
@@ -21,6 +20,8 @@ from nmaplug.nma.fit import NetworkFit
 from nmaplug.nma.network import Network
 from nmaplug.nma.regression import Regression
 from nmaplug.nma.scores import Scores
+from nmaplug.nma.small_studies import SmallStudies
+from nmaplug.nma.t_intervals import TIntervals
 from nmaplug.ranking.parts import (
     Fragility,
     HierarchiesAt,

@@ -3,7 +3,7 @@ data {
   int tables, groups, studies, logits, walls;
   array[tables] int cell, group, study;
   array[tables, 2] int correct, people;
-  array[walls] int high, low;  // Each ladder is listed from its lowest logit up.
+  array[walls] int high, low;  // Each ordered run is listed from its lowest logit up.
   array[logits - walls] int free;
   real logit_mean, logit_sd, sd_max;
 }

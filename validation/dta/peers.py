@@ -55,8 +55,10 @@ def peer_data(design: Design) -> dict[str, Any]:
     """Numbered from 1, and built without the sampler's own arrays."""
     counts = design.counts
     study, group = counts.groupby("study").ngroup(), counts.groupby(["study", "test"]).ngroup()
-    rising = [r for cells in design.ladders.values() for r in (2 * cells + 1, 2 * cells[::-1] + 2)]
-    high = [int(logit) for ladder in rising for logit in ladder[1:]]
+    rising = [
+        r for cells in design.ordered_cells.values() for r in (2 * cells + 1, 2 * cells[::-1] + 2)
+    ]
+    high = [int(logit) for run in rising for logit in run[1:]]
     return {
         "tables": len(counts),
         "groups": int(group.max()) + 1,
@@ -69,7 +71,7 @@ def peer_data(design: Design) -> dict[str, Any]:
         "correct": counts[["tp", "tn"]].to_numpy().tolist(),
         "people": np.column_stack([counts.tp + counts.fn, counts.tn + counts.fp]).tolist(),
         "high": high,
-        "low": [int(logit) for ladder in rising for logit in ladder[:-1]],
+        "low": [int(logit) for run in rising for logit in run[:-1]],
         **asdict(FIXED_WEAK),
     }
 
@@ -98,7 +100,7 @@ def run_jags(data: AccuracyData, positive: str | None, iterations: int) -> Run:
     for high, low in zip(values["high"], values["low"], strict=True):
         start[high - 1] = start[low - 1] + 0.05
 
-    monitors = "beta tau omega sigma_by_row rho"
+    monitors = "beta tau omega sigma rho"
     draws, seconds = jags("model", values, {"beta": start}, monitors, iterations)
     return as_run(design, draws, seconds)
 

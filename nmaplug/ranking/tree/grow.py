@@ -11,6 +11,7 @@ from nmaplug.core.arrays import Floats
 from nmaplug.core.errors import listing
 from nmaplug.core.progress import progress
 from nmaplug.core.result import Note
+from nmaplug.core.tables import typed_table
 from nmaplug.core.text import plural
 from nmaplug.ranking import davidson
 from nmaplug.ranking.abilities import ability_table, no_abilities, ranks
@@ -56,8 +57,8 @@ def grow_tree(results: StudyResults, settings: TreeSettings) -> Tree:
         grower.grow(_root(results), parent=None, condition=None)
     leaves = pd.concat([no_abilities().assign(node=0), *grower.leaves], ignore_index=True)
     return Tree(
-        nodes=_table(grower.nodes, NODE_COLUMNS),
-        instability=_table(grower.tests, TEST_COLUMNS),
+        nodes=typed_table(grower.nodes, NODE_COLUMNS),
+        instability=typed_table(grower.tests, TEST_COLUMNS),
         abilities=leaves[LEAF_COLUMNS],
         membership=pd.DataFrame({"study": trials.studies, "node": grower.leaf_of_studies()}),
         covariates=tuple(covariate.name for covariate in covariates),
@@ -193,12 +194,6 @@ class _Grower:
         return reversal_sentence(
             reversals(names, rank[places], pooled.estimates, quantile, settings.better)
         )
-
-
-def _table(rows: list[dict[str, Any]], columns: dict[str, str]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {name: pd.Series([row.get(name) for row in rows], dtype=t) for name, t in columns.items()}
-    )
 
 
 def _notes(covariates: list[Covariate], pseudo: float) -> list[Note]:

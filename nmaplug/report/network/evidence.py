@@ -10,7 +10,8 @@ from nmaplug.core.measures import Z95
 from nmaplug.core.numbers import brief, count, number, percent, span
 from nmaplug.core.scale import Scale
 from nmaplug.core.text import in_blocks
-from nmaplug.nma.description import PAIR, as_words
+from nmaplug.core.trials import PAIR
+from nmaplug.nma.description import as_words
 from nmaplug.nma.network import Network
 from nmaplug.plots.fonts import text_width
 from nmaplug.report.tables import Columns

@@ -1,4 +1,4 @@
-"""Two checks that every network gets where they apply: small-study effects, and t intervals."""
+"""The test of small-study effects."""
 
 from dataclasses import dataclass
 
@@ -13,8 +13,6 @@ from nmaplug.nma.methods import errors_by_size
 
 FEW_STUDIES = 10
 """With fewer, neither a funnel plot nor a test of it shows much."""
-FEW_DF = 10
-"""With fewer degrees of freedom, τ is too uncertain for Wald intervals to keep their coverage."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,18 +25,6 @@ class SmallStudies(Part):
     """
 
     test: pd.DataFrame
-
-
-@dataclass(frozen=True, eq=False)
-class TIntervals(Part):
-    """The random-effects estimates with limits from t, on the degrees of freedom of Q.
-
-    Attributes:
-        estimates: `treatment1, treatment2, effect, se, lower, upper, conclusion_changes`. The last
-            marks an interval that includes no difference, where Wald's does not.
-    """
-
-    estimates: pd.DataFrame
 
 
 def assess_small_studies(trials: Trials, fit: NetworkFit, reference: str) -> SmallStudies | None:
@@ -58,15 +44,3 @@ def assess_small_studies(trials: Trials, fit: NetworkFit, reference: str) -> Sma
     if not found.squares.is_identified(slope).all():
         return None
     return SmallStudies(pd.DataFrame({"studies": len(own), **found.estimates(slope, own.std())}))
-
-
-def t_intervals(fit: NetworkFit) -> TIntervals | None:
-    """None unless the intervals are Wald's, and rest on a τ above 0 from few degrees of freedom."""
-    spread = fit.heterogeneity
-    is_estimated = fit.main == "random" and spread.estimator != "preset"
-    if not (is_estimated and fit.interval == "wald" and spread.tau and spread.df < FEW_DF):
-        return None
-    wald, rows = fit.rows(), fit.with_intervals("t", fit.level).rows()
-    changes = (wald["lower"] * wald["upper"] > 0) & (rows["lower"] * rows["upper"] <= 0)
-    table = rows[["treatment1", "treatment2", "effect", "se", "lower", "upper"]]
-    return TIntervals(table.assign(conclusion_changes=changes).reset_index(drop=True))
