@@ -95,12 +95,14 @@ def run_jags(data: AccuracyData, positive: str | None, iterations: int) -> Run:
     """
     design = published_design(data, positive)
     values = peer_data(design)
+    one_for_all = np.ones(values["tables"], int)  # The tests share their SDs and correlation.
+    values |= {"sd_of": one_for_all, "sds": 1, "rho_of": one_for_all, "rhos": 1}
     values["in_order"] = [1] * values["walls"]
     start = np.zeros(values["logits"])
     for high, low in zip(values["high"], values["low"], strict=True):
         start[high - 1] = start[low - 1] + 0.05
 
-    monitors = "beta tau omega sigma rho"
+    monitors = "beta tau omega sigma_by_row rho"
     draws, seconds = jags("model", values, {"beta": start}, monitors, iterations)
     return as_run(design, draws, seconds)
 
