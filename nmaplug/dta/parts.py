@@ -1,4 +1,4 @@
-"""The parts of a diagnostic analysis. docs/accuracy-methods.md lists each table's columns.
+"""The parts of a diagnostic analysis. docs/results.md lists each table's columns.
 
 A test at one threshold has a `label`, such as "MMSE<25". `lower` and `upper` are 95% limits.
 """

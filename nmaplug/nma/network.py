@@ -14,13 +14,14 @@ from nmaplug.core.trials import Trials
 from nmaplug.nma import printing
 from nmaplug.nma.absolute import Absolute, absolute_effects, check_baselines
 from nmaplug.nma.absolute_words import absolute_text
-from nmaplug.nma.checks import SmallStudies, TIntervals, assess_small_studies, t_intervals
 from nmaplug.nma.consistency import Consistency, assess_consistency
 from nmaplug.nma.contributions import Contributions, assess_contributions
 from nmaplug.nma.description import Description, describe
 from nmaplug.nma.fit import Fitted, Heterogeneity, NetworkFit
 from nmaplug.nma.regression import Regression, RegressionPlan
 from nmaplug.nma.scores import Scores, score
+from nmaplug.nma.small_studies import SmallStudies, assess_small_studies
+from nmaplug.nma.t_intervals import TIntervals, t_intervals
 from nmaplug.spec.options import NetworkSettings
 from nmaplug.spec.words import how
 
@@ -79,7 +80,7 @@ class Network(Result):
     def scale(self) -> Scale:
         return Scale.of(self.trials, self.fit.level)
 
-    @property
+    @cached_property
     def unbeaten(self) -> tuple[str, ...]:
         """The treatments that no other is significantly better than, highest P-score first."""
         order = self.metrics["treatment"]
@@ -91,7 +92,7 @@ class Network(Result):
     def estimates_digest(self) -> str:
         return digest(self.trials.digest, self.fit.digest)
 
-    @property
+    @cached_property
     def reference(self) -> str:
         return self.trials.reference_named(self.settings.reference)
 
@@ -109,7 +110,7 @@ class Network(Result):
             raise InputError(f"Ranking metrics need a direction, as in {how(better='higher')}.")
         return self.scores
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
         shown = self.scores.notes if self.scores else ()
         return paragraphs(*self._findings(), (f"Note: {n}" for n in self.notes if n not in shown))
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from nmaplug.core.measures import Z95
 from nmaplug.core.text import plural
-from nmaplug.nma.description import PAIR
+from nmaplug.core.trials import PAIR
 from nmaplug.nma.network import Network
 from nmaplug.plots import style
 from nmaplug.plots.forest import favours

@@ -20,7 +20,7 @@ ROW, SIZE, GAP, ABOVE, KEY_LINE = 0.15, 7, 0.22, 0.22, 0.135
 FILLS = [
     (style.TINT, ""),
     ("#f2a872", "////"),
-    ("white", "...."),
+    ("#f0e442", "\\\\\\"),
     (style.BLUE, ""),
     ("#8fd3bd", "xxxx"),
 ]

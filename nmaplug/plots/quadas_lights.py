@@ -28,8 +28,8 @@ class Light(NamedTuple):
 
 LIGHTS = {
     "low": Light("#009e73", "o", ""),
-    "unclear": Light("#f0e442", "s", "...."),
-    "high": Light(style.ORANGE, "X", "////"),
+    "unclear": Light("#f0e442", "s", "///"),
+    "high": Light(style.ORANGE, "X", "xxxx"),
     NOT_GIVEN: Light("white", "_", ""),
 }
 

@@ -60,12 +60,15 @@ def write_appendix(
     for place, (result, own) in enumerate(shown, 1):
         if settings.outcomes:
             own["outcome"] = settings.outcomes[place - 1].strip() or None
-        name = own["outcome"] or f"Analysis {place}: {_subject(result)}"
+        name = own["outcome"] or f"Analysis {place} ({_subject(result)})"
         own["name"] = name if len(shown) > 1 else None
         own["has_forest_in_findings"] = sum(isinstance(r, Network) for r, _ in shown) == 1
         analyses.append(_analysis(result, name, f"part{place}-" * (len(shown) > 1), own, stem))
     reviews = [result for result in results if isinstance(result, Review)]
-    context = overview(analyses, reviews) | {"results": [result for result, _ in shown]}
+    context = overview(analyses, reviews) | {
+        "results": [result for result, _ in shown],
+        "has_supplement": settings.supplement,
+    }
 
     titles = [(settings.title or "").strip(), *(review.title for review in reviews)]
     title, subject = next(filter(None, titles), ""), _subject_of_all([r for r, _ in shown])

@@ -145,20 +145,24 @@ class FindingsTable:
     def explanation(self) -> str:
         return f"{self.particulars} {how_to_read([self])}"
 
+    def _estimate(self, text: str) -> Cell:
+        """A compact table has the interval under the value."""
+        return Cell(tuple(text.split(" ", 1)) if self._is_compact else (text,))
+
     def _absolute(self, row: Row) -> Iterator[tuple[str, Cell]]:
         if (words := self._words) is None:
             return
         has_baseline = words.absolute.origin != "none"
         if has_baseline:
             yield "without", Cell((words.amount(row["baseline"]),))
-            yield "with", Cell(tuple(words.value(row).split(" ", 1)))
+            yield "with", self._estimate(words.value(row))
         if has_baseline or self.network.settings.typical_sd:
-            yield "difference", Cell(tuple(words.difference(row).split(" ", 1)))
+            yield "difference", self._estimate(words.difference(row))
 
     def _cells(self, row: Row) -> Iterator[tuple[str, Cell]]:
         effect = self.network.scale.interval(row["effect"], row["lower"], row["upper"])
         yield "treatment", Cell((row["treatment"], *_direct(row)))
-        yield "effect", Cell(tuple(effect.split(" ", 1)))
+        yield "effect", self._estimate(effect)
         yield from self._absolute(row)
         if self._certainty:
             words = rating_words(row["rating"], row["draft"])
@@ -167,7 +171,7 @@ class FindingsTable:
             yield "certainty", Cell((words, rating_symbols(row["rating"])), marks)
         if not pd.isna(row["rank"]):
             limits = numbers.span(str(row["rank_lower"]), str(row["rank_upper"]))
-            yield "rank", Cell((str(row["rank"]), f"({limits})"))
+            yield "rank", self._estimate(f"{row['rank']} ({limits})")
         against = rf" (than|from) {re.escape(row['reference'])}\.$"
         statement = re.sub(against, ".", row["statement"]) if self._is_compact else row["statement"]
         yield "meaning", Cell((statement,))

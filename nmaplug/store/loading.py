@@ -22,11 +22,8 @@ from nmaplug.review.result import Analysis, Question, Review
 from nmaplug.store import format_1
 from nmaplug.store.layout import KINDS, TOGETHER, Layout
 from nmaplug.store.manifest import FORMAT_VERSION, MANIFEST, Manifest, is_intact, parsed
-from nmaplug.store.publish import as_written, current, ledger_of
+from nmaplug.store.publish import as_written, current, ledger_of, writers_kept_out
 from nmaplug.store.tables import read_table
-
-ATTEMPTS = 5
-"""A folder that is being saved into can change while it is read."""
 
 
 class _ChangedError(InputError):
@@ -40,10 +37,10 @@ class _ChangedError(InputError):
 def load(folder: str | PathLike[str]) -> Network | AccuracyFit | Review:
     """Load a saved result, of any format version. Its files must be as they were saved."""
     saved = _Saved(Path(folder))
-    for _ in range(ATTEMPTS - 1):
-        with suppress(_ChangedError):
-            return saved.result()
-    return saved.result()
+    with suppress(_ChangedError):
+        return saved.result()
+    with writers_kept_out(saved.root):  # It may have been saved into while it was read.
+        return saved.result()
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,15 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
+def writers_kept_out(folder: Path) -> Iterator[None]:
+    """For a reader, who may have no right to take the lock. Nothing in the folder changes."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            held.enter_context(FileLock(folder.resolve() / LOCK, is_singleton=True))
+        yield
+
+
+@contextmanager
 def publishing(folder: Path, outdates: Callable[[str], bool] = lambda _: False) -> Iterator[Path]:
     """Yield an empty directory, whose files move into `folder` if the block succeeds.
 

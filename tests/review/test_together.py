@@ -197,7 +197,7 @@ def test_the_word_table_holds_the_findings(run, tmp_path):
         "13.000 (12.902 to 13.098)",
         "3.000 higher (2.902 to 3.098 higher)",
     ]
-    assert "At most low(draft)" in first[1][5]
+    assert "At most low (draft)" in first[1][5]
     assert (first[1][-1], first[2][3]) == ("Possibly better than P.", "23.000 (22.902 to 23.098)")
     assert first[5][-1] == "Possibly little or no difference from P."
     assert second[-1][-1] == "Worse than P."

@@ -107,7 +107,7 @@ def test_a_threshold_curve_of_format_2_opens_whole_and_makes_an_appendix(tmp_pat
     assert sorted(table.shape for table in tables_of(fit).values()) == sorted(stored)
     assert "Youden's index of Marker is highest at 28." in str(fit)
     write_appendix([fit], tmp_path / "appendix", formats=[])
-    assert "Accuracy against the threshold" in (tmp_path / "appendix.qmd").read_text("utf-8")
+    assert "#fig-accuracy-curves" in (tmp_path / "appendix.qmd").read_text("utf-8")
 
 
 def test_a_review_of_format_2_opens_whole_and_makes_an_appendix(tmp_path):

@@ -5,7 +5,7 @@ from functools import cached_property
 import pandas as pd
 
 from nmaplug.certainty.result import rating_level
-from nmaplug.nma.description import PAIR
+from nmaplug.core.trials import PAIR
 from nmaplug.nma.network import Network
 from nmaplug.plots.fonts import shortened, text_width
 from nmaplug.plots.forest import dots

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from nmaplug.core.text import in_blocks
-from nmaplug.nma.description import PAIR
+from nmaplug.core.trials import PAIR
 from nmaplug.nma.network import Network
 from nmaplug.plots.bias import bias_of, plot_bias
 from nmaplug.plots.modifiers import plot_modifiers

@@ -254,7 +254,7 @@ local function layout(entries)
     elseif class == "league" then
       return league(div)
     elseif FORMAT == "typst" then
-      if class == "contents" then return typst(("#contents(%s)"):format(div.classes:includes("here"))) end
+      if class == "contents" then return typst("#contents()") end
       if class == "note" then return { typst("#note["), pandoc.Div(div.content), typst("]") } end
       if class == "continued" then
         local image, caption = table.unpack(div.content)
@@ -262,8 +262,7 @@ local function layout(entries)
       end
     elseif FORMAT == "docx" then
       if class == "contents" then
-        local heading = styled(div.classes:includes("here") and "Heading 1" or "TOC Heading", "Contents")
-        return pandoc.Blocks({ heading }) .. entries, false
+        return pandoc.Blocks({ styled("TOC Heading", "Contents") }) .. entries, false
       end
       if class == "continued" then return word_float(div, "Image Caption"), false end
       if class == "note" then

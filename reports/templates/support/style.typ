@@ -5,13 +5,12 @@
   align(center, picture)
   text(size: 8pt, caption)
 })
-#let contents(is-here) = {
-  if not is-here { pagebreak(weak: true) }
+#let contents() = {
   show outline.entry: set text(size: 8.5pt, fill: black)
   show outline.entry: set block(above: 0.5em)
   show outline.entry.where(level: 1): set block(above: 0.9em)
   show outline.entry.where(level: 1): strong
-  outline(title: "Contents", depth: 2)
+  context block(breakable: query(heading).len() > 55, outline(title: "Contents", depth: 2))
 }
 #let league(size, is-landscape, body) = {
   set table(inset: (x: 0.8pt, y: if is-landscape { 3.6pt } else { 3pt }), stroke: 0.4pt + luma(190))

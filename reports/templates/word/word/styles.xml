@@ -56,17 +56,17 @@
   </w:style>
   <w:style w:type="paragraph" w:styleId="TOCHeading">
     <w:name w:val="TOC Heading"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:pageBreakBefore/><w:spacing w:before="0" w:after="120"/></w:pPr>
+    <w:pPr><w:keepNext/><w:spacing w:before="360" w:after="120"/></w:pPr>
     <w:rPr><w:b/><w:color w:val="0B5394"/><w:sz w:val="27"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Contents1">
     <w:name w:val="Contents 1"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs><w:spacing w:before="70" w:after="10"/></w:pPr>
+    <w:pPr><w:keepNext/><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs><w:spacing w:before="70" w:after="10"/></w:pPr>
     <w:rPr><w:b/><w:sz w:val="17"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Contents2">
     <w:name w:val="Contents 2"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs><w:spacing w:before="10" w:after="10"/><w:ind w:left="300"/></w:pPr>
+    <w:pPr><w:keepNext/><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs><w:spacing w:before="10" w:after="10"/><w:ind w:left="300"/></w:pPr>
     <w:rPr><w:sz w:val="17"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Caption">
