@@ -27,7 +27,7 @@ def suited_model(counts: pd.DataFrame) -> tuple[str, str]:
         return "thresholds", "no test has more than three thresholds"
     if len(thresholds) > 1:
         return "thresholds", "there are several tests, and none has several thresholds"
-    return "bivariate", "there is one test, with one table a study"
+    return "bivariate", "there is one test, with one threshold or none"
 
 
 def reason_for(model: str, counts: pd.DataFrame) -> str:

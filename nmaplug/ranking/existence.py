@@ -1,7 +1,7 @@
 """Whether preferences define a hierarchy, decided before any fit.
 
-With the penalty, the comparisons must be connected and hold at least one win. The plain estimate
-is finite under two more conditions. Every treatment must lead to every other through wins and ties
+With the penalty, the comparisons must be connected and hold at least one win. Without it, the
+estimate is finite under two more conditions. Every treatment must lead to every other through wins and ties
 (Ford 1957, with a tie counting both ways). And some cycle must hold more wins than ties: otherwise
 the treatments fit on a ladder with winners a rung or more above losers and tied ones within a rung,
 and stretching that ladder while raising ν increases the likelihood for ever.
@@ -18,6 +18,7 @@ from nmaplug.core.graph import components
 from nmaplug.ranking.outcomes import ABSENT, FIRST, SECOND, TIE, Outcomes, Pairs
 
 EXISTS, ONLY_TIES, DISCONNECTED, SEPARATED, LADDER = range(5)
+OPEN_ENDED = "The preferences give an order, but not how far apart the treatments are"
 
 
 @compiled
@@ -106,13 +107,13 @@ def obstacle(pairs: Pairs, outcome: Outcomes, names: Sequence[str], penalised: b
         crossing = (outcome != ABSENT) & (top[pairs.first] != top[pairs.second])
         bottom = compared(pairs, np.where(crossing, outcome, ABSENT)) & ~top
         return (
-            f"The plain estimate is infinite: all that links {named(top)} to the other "
+            f"{OPEN_ENDED}: all that links {named(top)} to the other "
             f"treatments is wins, over {named(bottom)}."
         )
     if found == LADDER:
         rung = _distances(pairs, outcome, -1.0, np.inf, 1.0)
         return (
-            "The plain estimate is infinite: no win or tie limits the lead of "
+            f"{OPEN_ENDED}: no win or tie limits the lead of "
             f"{named(rung == rung[present].max())} over {named(rung == rung[present].min())}."
         )
     return None

@@ -20,8 +20,8 @@ STUDIES_AT_ONCE = 2000
 OBSTACLES = {
     existence.ONLY_TIES: "Only ties are left.",
     existence.DISCONNECTED: "The network falls apart.",
-    existence.SEPARATED: "The plain estimate is infinite.",
-    existence.LADDER: "The plain estimate is infinite.",
+    existence.SEPARATED: f"{existence.OPEN_ENDED}.",
+    existence.LADDER: f"{existence.OPEN_ENDED}.",
 }
 
 

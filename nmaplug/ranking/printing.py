@@ -52,6 +52,8 @@ def leader_text(
     text = (
         f"The leader is {leader}."
         if leader
+        else f"No leader: under this criterion, {first} share first place."
+        if len(hierarchy.leaders) > 1
         else f"No leader: the evidence does not separate first place ({first}) from the rest."
     )
     clauses = []

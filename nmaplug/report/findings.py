@@ -129,7 +129,7 @@ class FindingsTable:
             said.append(f"The difference is for an SD of {network.settings.typical_sd:g}.")
         if isinstance(network, Ranking) and network.settings.roe:
             low, high = (numbers.brief(limit, 3) for limit in network.settings.roe)
-            said.append(f"Effects from {low} to {high} count as little or no difference.")
+            said.append(f"Effects from {numbers.span(low, high)} count as little or no difference.")
         if network.scores and (not isinstance(network, Ranking) or network.hierarchy.obstacle):
             said.append("Ranks are by the P-score.")
         if self._certainty is None:

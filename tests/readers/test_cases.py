@@ -158,7 +158,7 @@ def test_16_only_ties_give_no_ranks():
 def test_17_with_no_ties_the_penalty_decides_the_scale():
     ranking = ranked(nm.read_trials(case(17), "OR"))
     assert ranking.hierarchy.nu == 0
-    assert "infinite" in notes(ranking)
+    assert "not how far apart" in notes(ranking)
     assert "penalty" in notes(ranking)
 
 

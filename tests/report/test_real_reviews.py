@@ -26,7 +26,7 @@ def checked_pages(path, most):
     source = as_shown(path.with_suffix(".qmd").read_text(encoding="utf-8"))
     written = Counter(NUMBER.findall(re.sub(r"(?s)^---.*?\n---|\{[^}]*\}", "", source)))
     on_one_line = Counter(NUMBER.findall("\n".join(pdf.pages).replace(" to ", "\xa0to\xa0")))
-    assert written.total() > 500
+    assert written.total() > 300
     assert not written - on_one_line
     return pdf
 

@@ -7,10 +7,10 @@ test_that("a review relays its progress, and holds each analysis", {
   )
   progress <- capture_messages(review <- run_review(path, where = "week <= 12"))
   expect_identical(progress, paste0("[", 1:3, "/3] Response: ", c("main", "No D", "No"), "\n"))
-  expect_named(review, c("analyses", "effects", "accuracy", "results"))
+  expect_named(review, c("analyses", "effects", "accuracy", "summary_of_findings", "results"))
   expect_identical(review$analyses$studies, c(5L, 3L, NA))
   expect_identical(nrow(review$accuracy), 0L)
-  expect_output(print(review), "Sensitivity analysis: No D.*Tables: analyses, effects, accuracy$")
+  expect_output(print(review), "Sensitivity analysis: No D.*Tables: analyses, effects, accuracy, summary_of_findings$")
   expect_refused(plot(review), "one analysis")
 
   main <- review$results[["Response"]][["main"]]
