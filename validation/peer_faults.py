@@ -32,7 +32,7 @@ def of_netmeta():
 def of_plackettluce():
     plain = nm.rank(published_trials("antidepressants"), CRITERION, evidence="study", pseudo=0)
     theirs = run_r("davidson", "faults", preferences=plain.preferences, runs=RUNS)
-    case = "The plain estimate of ν for the antidepressants"
+    case = "The unpenalised estimate of ν for the antidepressants"
     yield "PlackettLuce", case, theirs["plain"], f"{plain.hierarchy.nu:.2f}"
     case = "Runs in which one of two noise covariates is significant, on the antidepressants"
     yield "pltree", case, f"{theirs['significant']} of {RUNS}", "See the tree's simulations"

@@ -1,10 +1,10 @@
 """Whether preferences define a hierarchy, decided before any fit.
 
 With the penalty, the comparisons must be connected and hold at least one win. Without it, the
-estimate is finite under two more conditions. Every treatment must lead to every other through wins and ties
-(Ford 1957, with a tie counting both ways). And some cycle must hold more wins than ties: otherwise
-the treatments fit on a ladder with winners a rung or more above losers and tied ones within a rung,
-and stretching that ladder while raising ν increases the likelihood for ever.
+estimate is finite under two more conditions. Every treatment must lead to every other through wins
+and ties (Ford 1957, with a tie counting both ways). And some cycle must hold more wins than ties:
+otherwise the treatments fit on a ladder with winners a rung or more above losers and tied ones
+within a rung, and stretching that ladder while raising ν increases the likelihood for ever.
 """
 
 from collections.abc import Sequence
