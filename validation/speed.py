@@ -54,10 +54,17 @@ where = "study != S{last:05d}"
 """
 IN_A_SESSION = """
 import os, sys, time, nmaplug as nm
+from nmaplug.rbridge import call, process
+
+def seconds():
+    # with those of children that have ended, and of the R that waits for more work
+    in_r = sum(call.call_r("proc.time").value[:2]) if process._waiting else 0
+    return time.process_time() + sum(os.times()[2:4]) + in_r
+
 for file in sys.argv[1:]:  # the first, a small one, loads libraries and compiled code
-    start = time.process_time() + sum(os.times()[2:4])
+    start = seconds()
     {}
-print(time.process_time() + sum(os.times()[2:4]) - start)
+print(seconds() - start)
 """
 
 

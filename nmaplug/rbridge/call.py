@@ -1,20 +1,15 @@
 """Running tasks of `tasks.R` in the worker process."""
 
 import importlib.util
-import json
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from nmaplug.core.errors import DependencyError, RError
+from nmaplug.rbridge.process import worker
 
-TUNING = {"OPENBLAS_NUM_THREADS": "1", "R_GC_MEM_GROW": "3"}
 HOW_TO_GET_R = (
     "On Linux and macOS, `python3 run.py` in a clone of nmaplug builds an environment that has it. "
     'With an R of your own, run install.packages("netmeta") there, and `pip install rpy2`.'
@@ -46,42 +41,14 @@ def call_r(task: str, **arguments: Any) -> Reply:
 
 @contextmanager
 def calling_r(requests: Sequence[Request]) -> Iterator[Callable[[int], Reply]]:
-    """Start one worker on some requests, and yield a function that waits for the reply to each.
-
-    The worker ends with the block, so Ctrl-C stops it, and arrives as KeyboardInterrupt. If this
-    process is killed, the pipe that carried the requests closes, and the worker ends itself.
-    """
+    """Set one worker to some requests, and yield a function that waits for the reply to each."""
     if importlib.util.find_spec("rpy2") is None:
         yield lambda _: _reply({"unavailable": ["This needs R's netmeta, and rpy2 is missing"]})
         return
-    with tempfile.TemporaryDirectory(prefix="nmaplug-r-", ignore_cleanup_errors=True) as scratch:
-        answers, log = Path(scratch, "answers"), Path(scratch, "log")
-        with log.open("wb") as errors:
-            worker = subprocess.Popen(
-                [sys.executable, "-P", Path(__file__).with_name("worker.py"), answers],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=errors,
-                env={**TUNING, **os.environ, "TMPDIR": scratch},
-            )
-
-        @cache
-        def replies() -> list[dict[str, Any]]:
-            status = worker.wait()
-            if not answers.exists():
-                last_words = log.read_text(encoding="utf-8", errors="replace").strip()[-500:]
-                raise RError(f"R left no answer in {scratch} (status {status}). {last_words}")
-            return list(json.loads(answers.read_bytes()))
-
-        try:
-            assert worker.stdin is not None
-            with suppress(OSError):  # The worker has died already, and `replies` will say why.
-                worker.stdin.write(json.dumps(requests).encode("ascii") + b"\n")
-                worker.stdin.flush()
-            yield lambda position: _reply(replies()[position])
-        finally:
-            worker.kill()
-            worker.communicate()
+    with worker() as own:
+        own.send(requests)
+        replies = cache(own.replies)
+        yield lambda position: _reply(replies()[position])
 
 
 def _reply(reply: dict[str, Any]) -> Reply:

@@ -54,9 +54,10 @@ need <- function(package) {
 }
 
 # Most of netmeta's time goes on calls that it has made before: looking up settings and versions,
-# and pooling a comparison. In this process their answers never change, so they are remembered.
+# and pooling a comparison. Their answers cannot change during a fit, so they are remembered for it.
 load_netmeta <- function() {
   need("netmeta")
+  utils::clrhash(seen)
   if (isNamespaceLoaded("netmeta")) {
     return()
   }
@@ -66,16 +67,17 @@ load_netmeta <- function() {
   for (name in c("gs", "packageDescription", "metagen")) {
     for (home in Filter(function(home) exists(name, home, inherits = FALSE), homes)) {
       unlockBinding(name, home)
-      assign(name, remembering(get(name, home)), home)
+      assign(name, remembering(name, get(name, home)), home)
     }
   }
 }
 
-remembering <- function(f) {
+seen <- utils::hashtab()
+remembering <- function(name, f) {
+  force(name)
   force(f)
-  seen <- utils::hashtab()
   function(...) {
-    key <- list(...)
+    key <- list(name, ...)
     if (is.null(seen[[key]])) seen[[key]] <- list(f(...))
     seen[[key]][[1]]
   }

@@ -58,8 +58,8 @@ def assert_holds(trials, table, measure):
 def test_the_example_runs():
     result = run("init")
     assert result.output.endswith("nmaplug review review.toml -o results\n")
-    text = Path("review.toml").read_text()
-    Path("review.toml").write_text('engine = "native"\n' + text)
+    text = Path("review.toml").read_text("utf-8")
+    Path("review.toml").write_text('engine = "native"\n' + text, "utf-8")
     assert run("review", "review.toml", "-o", "results").exit_code == 0
     effects = pd.read_csv("results/tables/effects.csv")
     assert set(effects["outcome"]) == {"Response", "Pain", "Dropout"}

@@ -79,6 +79,7 @@ def test_a_large_review_is_reached_from_far_away_within_warm_up(seed):
     assert chain.draw(30, 1)[:, -7:].mean(axis=0) == pytest.approx(truth, rel=0.2)
 
 
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="sends a POSIX signal")
 def test_ctrl_c_stops_the_chains_in_the_middle_of_warm_up(monkeypatch):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     monkeypatch.setattr(Chain, "warm_up", lambda chain: chain.draw(1, 10**10))  # a day's work

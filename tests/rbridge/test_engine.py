@@ -151,3 +151,17 @@ def test_a_worker_that_dies_at_once_is_an_error(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "no-such-encoding")
     with pytest.raises(nm.RError, match="R left no answer"):
         call.call_r("versions", more_than_a_pipe_holds=[0.5] * 100_000)
+
+
+@pytest.mark.r
+def test_a_worker_serves_again_unless_it_was_left_busy_or_the_setting_has_changed(monkeypatch):
+    def worker():
+        return call.call_r("Sys.getpid").value
+
+    first = worker()
+    assert worker() == first
+    with pytest.raises(KeyboardInterrupt), call.calling_r([("Sys.sleep", {"time": 600})]):
+        raise KeyboardInterrupt
+    assert (second := worker()) != first
+    monkeypatch.setenv("R_LIBS", "elsewhere")
+    assert worker() != second
