@@ -77,13 +77,13 @@ class RowPlot:
         return self._draw(self._laid_out, self.alt)
 
     def pages(self) -> list[Figure]:
-        """The rows in as few figures as fit a page each, and about equally long."""
+        """The rows in figures that fit a page each."""
         rows = self._laid_out
         # A group that runs over gets its heading again, for which each page leaves room.
         room = style.PAGE_HEIGHT - self._above - self._below - 0.5
-        ends = (rows["height"] + rows["group_height"] * _starts_group(rows)).cumsum()
-        count = int(np.ceil(ends.iloc[-1] / room))
-        page = np.minimum((ends - 1e-9) * count // ends.iloc[-1], count - 1)
+        heights = rows["height"] + rows["group_height"] * _starts_group(rows)
+        page = _by_group(heights, rows, room) if "group" in self.rows else _evenly(heights, room)
+        count = page.nunique()
         return [
             self._draw(part, self.alt if count == 1 else f"{self.alt} Part {k} of {count}.")
             for k, (_, part) in enumerate(rows.groupby(page), 1)
@@ -241,3 +241,20 @@ class RowPlot:
 
 def _starts_group(rows: pd.DataFrame) -> "pd.Series[bool]":
     return (rows["group"] != rows["group"].shift()) & (rows["group"] != "")
+
+
+def _evenly(heights: "pd.Series[float]", room: float) -> "pd.Series[float]":
+    """Each row's page, for as few pages as will do, all about equally long."""
+    ends = heights.cumsum()
+    return (ends - 1e-9) * np.ceil(ends.iloc[-1] / room) // ends.iloc[-1]
+
+
+def _by_group(heights: "pd.Series[float]", rows: pd.DataFrame, room: float) -> "pd.Series[float]":
+    """Each row's page. Only a group that is longer than a page is broken."""
+    pages, page, used = [], 0.0, 0.0
+    for _, own in heights.groupby(_starts_group(rows).cumsum()):
+        page, used = (page + 1, 0) if used + own.sum() > room else (page, used)
+        pages.append(page + _evenly(own, room))
+        page = pages[-1].iloc[-1]
+        used += own[pages[-1] == page].sum()
+    return pd.concat(pages)

@@ -39,20 +39,22 @@ class Sensitivity:
         """On treatments, for the first page: a sentence without its full stop."""
         main, analyses = self.question.main, self.question.sensitivity
         assert isinstance(main, Network)
-        fitted = [(a.name, a.result) for a in analyses if isinstance(a.result, Network)]
-        if not fitted:
-            return "No sensitivity analysis can be carried out"
+        results = [analysis.result for analysis in analyses]
+        alike = [r for r in results if isinstance(r, Network) and r.reference == main.reference]
+        if not alike:
+            return "No sensitivity analysis can be compared with the main one"
         before = NetworkVerdicts(main).conclusions
-        changed = {
-            treatment: 0
-            for _, result in fitted
+        changed = dict.fromkeys(
+            treatment
+            for result in alike
             for treatment, after in NetworkVerdicts(result).conclusions.items()
-            if result.reference == main.reference and before.get(treatment, after) != after
-        }
-        which = "the sensitivity analysis" if len(analyses) == 1 else "the sensitivity analyses"
+            if before.get(treatment, after) != after
+        )
+        which = "In the sensitivity " + ("analysis" if len(alike) == 1 else "analyses")
+        which += " that can be compared" * (len(alike) < len(analyses))
         if changed:
-            return f"In {which}, the conclusion changes for {listing(changed, most=6)}"
-        return f"In {which}, no conclusion against {main.reference} changes"
+            return f"{which}, the conclusion changes for {listing(changed, most=6)}"
+        return f"{which}, no conclusion against {main.reference} changes"
 
     def record(self) -> dict[str, list[Any]]:
         analyses = self.analyses

@@ -78,7 +78,7 @@ def check_sentences(text, folder, findings):
         assert f"(I²) is {1 - total['df'] / total['q']:.0%}" in said[3]
         better = rows[(rows["direction"] == "better") & (rows["lower"] * rows["upper"] > 0)]
         if 0 < len(better) < len(rows):
-            named = re.search(r"better than Placebo are (.*?)\.", said[3])[1]
+            named = re.search(r"better than Placebo: (.*?)\.", said[3])[1]
             assert re.split(", | and ", named) == list(better["treatment"])
 
 

@@ -25,8 +25,8 @@ def test_a_network_is_reported_with_no_word_of_a_hierarchy(text_of, better):
     assert ("P-score" in text, "favour the earlier" in text) == (bool(better), bool(better))
     if better:
         best, worst = "AB" if better == "higher" else "BA"
-        assert f"Significantly better than P is {best}." in text
-        assert f"Significantly worse than P is {worst} (" in text
+        assert f"One treatment is significantly better than P: {best}." in text
+        assert f"One treatment is significantly worse than P: {worst} (" in text
 
 
 def test_a_large_network_leaves_no_harm_out_of_its_findings(text_of):
