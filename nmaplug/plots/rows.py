@@ -76,18 +76,21 @@ class RowPlot:
     def figure(self) -> Figure:
         return self._draw(self._laid_out, self.alt)
 
-    def pages(self) -> list[Figure]:
-        """The rows in figures that fit a page each."""
+    def pages(self, most: int | None = None) -> list[Figure]:
+        """The rows in figures that fit a page each; or the first `most` of those."""
+        parts = [part for _, part in self._laid_out.groupby(self.page_numbers)]
+        return [
+            self._draw(part, self.alt + f" Part {k} of {len(parts)}." * (len(parts) > 1))
+            for k, part in enumerate(parts[:most], 1)
+        ]
+
+    @cached_property
+    def page_numbers(self) -> "pd.Series[float]":
         rows = self._laid_out
         # A group that runs over gets its heading again, for which each page leaves room.
         room = style.PAGE_HEIGHT - self._above - self._below - 0.5
         heights = rows["height"] + rows["group_height"] * _starts_group(rows)
-        page = _by_group(heights, rows, room) if "group" in self.rows else _evenly(heights, room)
-        count = page.nunique()
-        return [
-            self._draw(part, self.alt if count == 1 else f"{self.alt} Part {k} of {count}.")
-            for k, (_, part) in enumerate(rows.groupby(page), 1)
-        ]
+        return _by_group(heights, rows, room) if "group" in self.rows else _evenly(heights, room)
 
     @cached_property
     def _widths(self) -> tuple[float, float, list[float]]:
@@ -246,7 +249,8 @@ def _starts_group(rows: pd.DataFrame) -> "pd.Series[bool]":
 def _evenly(heights: "pd.Series[float]", room: float) -> "pd.Series[float]":
     """Each row's page, for as few pages as will do, all about equally long."""
     ends = heights.cumsum()
-    return (ends - 1e-9) * np.ceil(ends.iloc[-1] / room) // ends.iloc[-1]
+    total = float(ends.iloc[-1])
+    return (ends - 1e-9) * float(np.ceil(total / room)) // total
 
 
 def _by_group(heights: "pd.Series[float]", rows: pd.DataFrame, room: float) -> "pd.Series[float]":

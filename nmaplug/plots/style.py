@@ -154,4 +154,6 @@ def drawn(figures: Mapping[str, Figure], suffixes: Iterable[str]) -> dict[str, b
         figure.savefig(image := io.BytesIO(), format=suffix, **IMAGE_OPTIONS[suffix])
         figure.set_layout_engine("none")  # The first drawing has settled the layout.
         files[f"{name}.{suffix}"] = image.getvalue()
+        for text in figure.findobj(Text):  # Each holds on to the renderer, with all its pixels.
+            vars(text)["_renderer"] = None
     return files

@@ -62,7 +62,7 @@ def write_appendix(
             own["outcome"] = settings.outcomes[place - 1].strip() or None
         name = own["outcome"] or f"Analysis {place} ({_subject(result)})"
         own["name"] = name if len(shown) > 1 else None
-        own["has_forest_in_findings"] = sum(isinstance(r, Network) for r, _ in shown) == 1
+        own["is_only_outcome"] = sum(isinstance(r, Network) for r, _ in shown) == 1
         analyses.append(_analysis(result, name, f"part{place}-" * (len(shown) > 1), own, stem))
     reviews = [result for result in results if isinstance(result, Review)]
     context = overview(analyses, reviews) | {
@@ -110,7 +110,7 @@ def _analysis(
     kind = kind_of(result)
     context = import_module(f"nmaplug.report.{kind}").context(result) | own
     context |= {"mixed": False, "workbook": workbook_path(stem).name}
-    context |= overview([Analysis(kind, name, "", context | {"has_forest_in_findings": True})], [])
+    context |= overview([Analysis(kind, name, "", context | {"is_only_outcome": True})], [])
     return Analysis(kind, name, prefix, context)
 
 

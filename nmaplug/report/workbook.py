@@ -64,27 +64,32 @@ def workbook(title: str, sheets: Sequence[Sheet]) -> bytes:
         for is_number in (True, False)
     }
     contents = book.add_worksheet("Contents")
-    contents.write_string(0, 0, plain(title), big)
+    contents.write_string(0, 0, _inert(plain(title)), big)
     contents.set_column(1, 2, 45)
     for place, sheet in enumerate(sheets, 2):
         contents.write_url(place, 0, f"internal:'{sheet.tab}'!A1", string=sheet.number)
         contents.write_string(place, 1, sheet.title)
-        contents.write_string(place, 2, sheet.subject)
+        contents.write_string(place, 2, _inert(sheet.subject))
 
         page, columns = book.add_worksheet(sheet.tab), list(zip(*sheet.rows, strict=True))
         page.write_string(0, 0, sheet.heading, big)
         page.merge_range(1, 0, 1, max(len(columns) - 1, 5), "", prose)
-        page.write_string(1, 0, sheet.caption, prose)
+        page.write_string(1, 0, _inert(sheet.caption), prose)
         page.set_row(1, 15 * (1 + len(sheet.caption) // 80))
         for across, cells in enumerate(columns):
             is_number = across > 0 and is_numeric(cells[1:])
             page.set_column(across, across, _width(cells))
             for down, cell in enumerate(cells):
-                page.write_string(down + 3, across, cell, looks[down == 0, is_number])
+                page.write_string(down + 3, across, _inert(cell), looks[down == 0, is_number])
         page.freeze_panes(4, 1)
         page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     book.close()
     return file.getvalue()
+
+
+def _inert(text: str) -> str:
+    """XlsxWriter would take text that lies within <r> and </r> for its own markup."""
+    return f"{text} " if text.startswith("<r>") else text
 
 
 def _width(cells: Iterable[str]) -> int:

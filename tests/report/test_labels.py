@@ -64,10 +64,11 @@ def test_the_workbook_holds_text_and_no_formula(awkward_folder):
     assert all(f"<td>{label}" in folded for label in AWKWARD)
 
     cells = ["=1+1", "+A1", "@SUM(A1)", "007", "1e5", "https://example.org", "{=A1}"]
-    sheet = Sheet("S1", "=T", "=S", "=C", [("=H",), *zip(cells)])
+    sheet = Sheet("S1", "=T", "=S", "=C", [("=H",), *zip(cells), ("<r><t>a</t></r>",)])
     with zipfile.ZipFile(io.BytesIO(workbook("=Title", [sheet]))) as archive:
         pages = b"".join(archive.read(f"xl/worksheets/sheet{k}.xml") for k in (1, 2))
         assert all(f">{cell}<".encode() in archive.read("xl/sharedStrings.xml") for cell in cells)
+        assert b"<r>" not in archive.read("xl/sharedStrings.xml")
     assert b"<f" not in pages
 
 

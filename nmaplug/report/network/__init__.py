@@ -23,6 +23,8 @@ from nmaplug.report.network.evidence import TrialTables
 from nmaplug.report.network.league import League
 from nmaplug.report.network.regression import RegressionTables
 
+SHORT_FOREST = 30
+"""With more treatments, the forest plot would crowd the findings out of their two pages."""
 DRAWINGS = (
     direct_rows,
     edge_bias,
@@ -60,6 +62,7 @@ def context(network: Network) -> dict[str, object]:
         "command": command_for(network),
         "versions": network.versions | engine,
         "estimators": ESTIMATORS,
+        "has_short_forest": len(network.trials.treatments) <= SHORT_FOREST,
         "most_rows": MOST_ROWS,
         "most_results": MOST_RESULTS,
         "most_splits": MOST_SPLITS,

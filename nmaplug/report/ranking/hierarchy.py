@@ -19,6 +19,8 @@ from nmaplug.report.network.evidence import versus
 from nmaplug.report.tables import Columns
 from nmaplug.report.text import lines
 
+MOST_REVERSALS = 8
+
 
 @dataclass(frozen=True)
 class Hierarchies:
@@ -30,7 +32,9 @@ class Hierarchies:
         return self.ranking.abilities.to_dict("records")
 
     def reversal(self, hierarchy: Hierarchy) -> str:
-        return reversal_sentence(self.ranking.reversals(hierarchy))
+        pairs = self.ranking.reversals(hierarchy)
+        more = f" There are {count(len(pairs))} such pairs in all." * (len(pairs) > MOST_REVERSALS)
+        return reversal_sentence(pairs[:MOST_REVERSALS]) + more
 
     def top_by(self, metric: str) -> list[str]:
         values = self.ranking.metrics.set_index("treatment")[metric]
