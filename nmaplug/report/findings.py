@@ -193,7 +193,10 @@ class FindingsTable:
 def how_to_read(tables: Sequence[FindingsTable], mark: str = "") -> str:
     said = ["CI, confidence interval."]
     if any("rank" in table.headings for table in tables):
-        said.append("After a rank, in brackets, are those that the true effect may have.")
+        said.append(
+            "After a rank, in brackets, are those that the true effect may have. Treatments that "
+            "differ too little to matter may share a rank."
+        )
     if any(table.has_drafts for table in tables):
         said.append(
             f"{mark}A draft rating, and the statement from it, await the authors' judgement."

@@ -65,7 +65,7 @@ def workbook(title: str, sheets: Sequence[Sheet]) -> bytes:
     }
     contents = book.add_worksheet("Contents")
     contents.write_string(0, 0, _inert(plain(title)), big)
-    contents.set_column(1, 2, 45)
+    contents.set_column(1, 2, 35)
     for place, sheet in enumerate(sheets, 2):
         contents.write_url(place, 0, f"internal:'{sheet.tab}'!A1", string=sheet.number)
         contents.write_string(place, 1, sheet.title)
@@ -82,6 +82,7 @@ def workbook(title: str, sheets: Sequence[Sheet]) -> bytes:
             for down, cell in enumerate(cells):
                 page.write_string(down + 3, across, _inert(cell), looks[down == 0, is_number])
         page.freeze_panes(4, 1)
+        page.fit_to_pages(1, 0)
         page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     book.close()
     return file.getvalue()

@@ -10,7 +10,7 @@
   show outline.entry: set block(above: 0.5em)
   show outline.entry.where(level: 1): set block(above: 0.9em)
   show outline.entry.where(level: 1): strong
-  context block(breakable: query(heading).len() > 55, outline(title: "Contents", depth: 2))
+  context block(above: 2em, breakable: query(heading).len() > 55, outline(title: "Contents", depth: 2))
 }
 #let league(size, is-landscape, body) = {
   set table(inset: (x: 0.8pt, y: if is-landscape { 3.6pt } else { 3pt }), stroke: 0.4pt + luma(190))
