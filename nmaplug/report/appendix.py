@@ -20,7 +20,7 @@ from nmaplug.report.findings import FindingsTable
 from nmaplug.report.findings_file import findings_document, findings_path
 from nmaplug.report.overview import overview
 from nmaplug.report.sensitivity import Sensitivity
-from nmaplug.report.writing import workbook_path, write_document
+from nmaplug.report.writing import write_document
 from nmaplug.review.result import Review
 from nmaplug.spec.options import ReportSettings
 from nmaplug.store.layout import kind_of
@@ -63,7 +63,7 @@ def write_appendix(
         name = own["outcome"] or f"Analysis {place} ({_subject(result)})"
         own["name"] = name if len(shown) > 1 else None
         own["is_only_outcome"] = sum(isinstance(r, Network) for r, _ in shown) == 1
-        analyses.append(_analysis(result, name, f"part{place}-" * (len(shown) > 1), own, stem))
+        analyses.append(_analysis(result, name, f"part{place}-" * (len(shown) > 1), own))
     reviews = [result for result in results if isinstance(result, Review)]
     context = overview(analyses, reviews) | {
         "results": [result for result, _ in shown],
@@ -104,12 +104,11 @@ def write_appendix(
 
 
 def _analysis(
-    result: Network | AccuracyFit, name: str, prefix: str, own: dict[str, Any], stem: Path
+    result: Network | AccuracyFit, name: str, prefix: str, own: dict[str, Any]
 ) -> Analysis:
     """Its context also holds all that overview.qmd and body.qmd need to show it alone."""
     kind = kind_of(result)
-    context = import_module(f"nmaplug.report.{kind}").context(result) | own
-    context |= {"mixed": False, "workbook": workbook_path(stem).name}
+    context = import_module(f"nmaplug.report.{kind}").context(result) | own | {"mixed": False}
     context |= overview([Analysis(kind, name, "", context | {"is_only_outcome": True})], [])
     return Analysis(kind, name, prefix, context)
 

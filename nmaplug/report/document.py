@@ -24,9 +24,9 @@ Do not join `Markdown` to other text with `~` or `+`: print the two side by side
     {{ references() }}
 
 Citation keys come from support/references.bib, and from a references.toml beside your template,
-with lines such as `key = "The whole reference."`. The filters are the functions
-of `core.numbers` (`number`, `count`, `brief`, `ratio`, `percent`, `chance`, `p_value`,
-`p_equals`, `interval`), and `plural`, `bold`, `code`, `listed`, `join` and `shell_lines`.
+with lines such as `key = "The whole reference."`. The filters are the functions of
+`core.numbers` (`number`, `count`, `brief`, `ratio`, `percent`, `chance`, `p_value`, `p_equals`,
+`interval`), and `plural`, `bold`, `code`, `listed`, `join` and `shell_lines`.
 `::: {.note}` sets small print, and an empty `::: {.contents}` becomes a list of contents.
 """
 

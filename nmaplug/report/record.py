@@ -8,10 +8,8 @@ from nmaplug.core.errors import listing
 from nmaplug.core.result import Note, Source
 from nmaplug.dta.result import AccuracyFit
 from nmaplug.nma.network import Network
-from nmaplug.report.command import command_for
 from nmaplug.report.document import Analysis
 from nmaplug.report.tables import Columns
-from nmaplug.review.result import Review
 
 KINDS = {
     "excluded": "Exclusions",
@@ -24,7 +22,6 @@ KINDS = {
 @dataclass(frozen=True)
 class Record:
     analyses: Sequence[Analysis]
-    reviews: Sequence[Review]
 
     @cached_property
     def _results(self) -> list[Network | AccuracyFit]:
@@ -59,14 +56,6 @@ class Record:
             for result in self._results
         )
         return list({(source.name, source.sha256): source for source in sources}.values())
-
-    @property
-    def review_commands(self) -> list[tuple[Source, str | None]]:
-        return [(review.source, command_for(review)) for review in self.reviews]
-
-    @property
-    def outside_reviews(self) -> list[Analysis]:
-        return [analysis for analysis in self.analyses if not analysis.context["folder"]]
 
     def command_table(self) -> Columns:
         return {
