@@ -9,7 +9,7 @@ summary.nmaplug_ranking <- function(object, ...) {
   } else if (!is.null(result[["leader"]])) {
     paste0("The leader is ", result[["leader"]], ".")
   } else if ("leader" %in% names(result)) {
-    "No leader: the evidence does not separate first place from the rest."
+    "No leader: first place is shared, or the evidence does not separate it from the rest."
   }
   summarised(object, c(list(hierarchy = hierarchy_table(object)), network_tables(object)), verdict)
 }

@@ -163,4 +163,4 @@ def test_scales_and_pair_probabilities_follow_from_the_abilities():
 def test_equal_abilities_share_a_rank():
     ranking = nm.rank(trials_with("A>C", "B>C", "A=B"), HIGHER, evidence="study")
     assert list(ranking.abilities["rank"]) == [1, 1, 3]
-    assert "does not separate first place (A and B)" in str(ranking)
+    assert "under this criterion, A and B share first place" in str(ranking)

@@ -59,7 +59,10 @@ test_that("an ordered factor's levels give way to the user's, and are otherwise 
   levels <- c("low", "some, unclear", "high")
   trials$bias <- trials$age <- trials$unused <- ordered(rep(levels, each = 16), levels)
   trials$dose <- ordered(rep(c(5, 10), each = 24))
-  ranking <- ranked(x = trials, by = c("Bias", "age", "dose"), levels = list(AGE = rev(levels)), robustness = FALSE)
+  ranking <- ranked(
+    x = trials, by = c("Bias", "age", "dose"), levels = list(AGE = rev(levels)),
+    grades = list("some, unclear" = "moderate"), robustness = FALSE
+  )
   expect_identical(unique(ranking$instability$kind), "ordered")
   used <- attr(ranking, "manifest")$result$tree$levels
   expect_identical(unname(lapply(used, unlist)), list(levels, rev(levels)))
