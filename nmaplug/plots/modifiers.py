@@ -28,9 +28,14 @@ OTHERS, NOT_REPORTED = ("#cccccc", "||||"), ("white", "")
 
 
 @style.house_style
-def plot_modifiers(studies: Mapping[str, list[str]], covariates: pd.DataFrame) -> Figure:
+def plot_modifiers(
+    studies: Mapping[tuple[str, str], list[str]], covariates: pd.DataFrame
+) -> Figure:
     """A row for each comparison, with its `studies`, and a panel for each covariate."""
-    labels = [f"{shortened(name, 2.2, SIZE)} ({len(own)})" for name, own in studies.items()]
+    labels = [
+        f"{' v '.join(shortened(name, 1.2, SIZE) for name in pair)} ({len(own)})"
+        for pair, own in studies.items()
+    ]
     left = 0.12 + max(text_width(label, SIZE) for label in labels)
     panel = min(2.6, (style.WIDTH - left) / covariates.shape[1])
     is_number = covariates.dtypes.map(pd.api.types.is_numeric_dtype)

@@ -81,11 +81,12 @@ class AllStudies:
         return plot_bias(groups | {f"With {name}": self.bias[arms[name]] for name in busiest})
 
     @cached_property
-    def comparisons(self) -> dict[str, list[str]]:
+    def comparisons(self) -> dict[tuple[str, str], list[str]]:
         """The studies of each, those with most first."""
-        groups = self._pairs.groupby(PAIR, sort=False)["study"].agg(list)
-        ordered = sorted(groups.items(), key=lambda item: -len(item[1]))
-        return {" v ".join(pair): studies for pair, studies in ordered}  # type: ignore[arg-type]
+        studies: dict[tuple[str, str], list[str]] = {}
+        for study, first, second in self._pairs.to_numpy():
+            studies.setdefault((first, second), []).append(study)
+        return dict(sorted(studies.items(), key=lambda item: -len(item[1])))
 
     @cached_property
     def covariates(self) -> pd.DataFrame:
