@@ -40,7 +40,7 @@ DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)))
 
 IMAGE_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None}},
-    "png": {"pil_kwargs": {"compress_level": 2}},
+    "png": {"pil_kwargs": {"compress_level": 1}},
 }
 
 P = ParamSpec("P")

@@ -19,6 +19,13 @@ from nmaplug.store.publish import publishing
 
 WRITERS = {"html": "html", "docx": "docx", "pdf": "typst"}
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+COVERED = re.compile(rb"<!--covered (.*?)-->", re.DOTALL)
+"""Markup that the filter hid from Quarto."""
+LAST_STEPS: dict[str, Callable[[bytes], bytes]] = {
+    "html": lambda page: COVERED.sub(rb"\1", page),
+    "docx": finished,
+    "pdf": bytes,
+}
 
 
 def render(
@@ -61,8 +68,7 @@ def render(
         with publishing(folder) as staging:
             for suffix in formats:
                 made = (folder / f"{scratch}.{suffix}").read_bytes()
-                made = finished(made) if suffix == "docx" else made
-                (staging / f"{stem.name}.{suffix}").write_bytes(made)
+                (staging / f"{stem.name}.{suffix}").write_bytes(LAST_STEPS[suffix](made))
     finally:
         for leftover in [*folder.glob("_nmaplug-" + 12 * "[0-9a-f]" + "*"), *cache]:
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
@@ -76,7 +82,7 @@ def _running(command: list[str], folder: Path) -> Iterator["subprocess.Popen[str
     with subprocess.Popen(
         command,
         cwd=folder,
-        env=os.environ | {"TYPST_FONT_PATHS": os.pathsep.join(fonts)},
+        env=os.environ | {"TYPST_FONT_PATHS": os.pathsep.join(fonts), "NMAPLUG_UNCOVERS": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -62,6 +62,7 @@ def test_the_workbook_holds_text_and_no_formula(awkward_folder):
     assert book.captioned("(<b>Pain</b> @ 1 | #2)")
     folded = html.unescape((awkward_folder / "appendix.html").read_text(encoding="utf-8"))
     assert all(f"<td>{label}" in folded for label in AWKWARD)
+    assert "<!--covered" not in folded
 
     cells = ["=1+1", "+A1", "@SUM(A1)", "007", "1e5", "https://example.org", "{=A1}"]
     sheet = Sheet("S1", "=T", "=S", "=C", [("=H",), *zip(cells), ("<r><t>a</t></r>",)])

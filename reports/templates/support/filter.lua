@@ -250,7 +250,11 @@ local function layout(entries)
   local function lay_out(div)
     local class = div.classes[1]
     if class == "html-file" then
-      return FORMAT == "html" and pandoc.RawBlock("html", read(div.attributes.path) or "") or {}
+      if FORMAT ~= "html" then return {} end
+      -- Quarto is slow to parse long tables. nmaplug hides them from it, and then uncovers them.
+      local markup = read(div.attributes.path) or ""
+      local is_hidden = os.getenv("NMAPLUG_UNCOVERS") and markup:find('^<details class="listing">')
+      return pandoc.RawBlock("html", is_hidden and "<!--covered " .. markup .. "-->" or markup)
     elseif class == "league" then
       return league(div)
     elseif FORMAT == "typst" then
